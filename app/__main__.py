@@ -1,0 +1,5 @@
+import sys
+
+from layervote.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""One module a subcommand: its summary as the docstring, `add_arguments` and `run`."""

@@ -1,0 +1,7 @@
+"""evaluate"""
+
+from argparse import ArgumentParser
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    pass

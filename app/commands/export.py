@@ -1,0 +1,7 @@
+"""export"""
+
+from argparse import ArgumentParser
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    pass

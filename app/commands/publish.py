@@ -1,0 +1,7 @@
+"""publish"""
+
+from argparse import ArgumentParser
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""serve"""
+
+from argparse import ArgumentParser
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    pass

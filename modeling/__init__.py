@@ -1,0 +1,1 @@
+"""From text to verdict: configs, models, tokenizers, windows, voting, `Detector` and engines."""

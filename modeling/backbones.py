@@ -1,0 +1,102 @@
+"""Start a voting model and its tokenizer from a pretrained encoder."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerFast
+from transformers.utils import logging
+
+from .auto import LayerFusionConfig, XLMRobertaForLayerFusionTokenVoting
+from .companions import TOKENIZER_FILES
+from .errors import UsageError
+from .normalization import add_normalization
+
+ENCODER_TYPES = ("xlm-roberta", "roberta", LayerFusionConfig.model_type)
+# The model cuts its own windows, so the tokenizer must neither truncate nor warn.
+NO_LENGTH_LIMIT = 10**9
+
+
+def from_backbone(
+    backbone: str | Path,
+    *,
+    layers: int | None = None,
+    fold_disguises: bool = False,
+    revision: str | None = None,
+    **settings: Any,
+) -> tuple[XLMRobertaForLayerFusionTokenVoting, PreTrainedTokenizerFast]:
+    """An uncalibrated model on an XLM-R, RoBERTa or voting checkpoint, and its tokenizer.
+
+    Args:
+        layers: Keep only the encoder's first layers.
+        fold_disguises: Have the tokenizer undo look-alike letters, quote style and the like.
+        settings: Arguments of `LayerFusionConfig`.
+    """
+    stored, _ = PreTrainedConfig.get_config_dict(backbone, revision=revision)
+    kind = stored.pop("model_type", None)
+    if kind not in ENCODER_TYPES:
+        raise UsageError(f"{backbone} is not an XLM-R or RoBERTa checkpoint (its type is {kind}).")
+    depth = stored["num_hidden_layers"]
+    if layers is not None and not 1 <= layers <= depth:
+        raise UsageError(f"{backbone} has {depth} layers, so it cannot be cut to {layers}.")
+    is_voting = kind == LayerFusionConfig.model_type
+    if not is_voting or "id2label" in settings:
+        stored = {k: v for k, v in stored.items() if k not in ("id2label", "label2id")}
+    overrides = {"num_hidden_layers": layers or depth, "calibration": None, **settings}
+    model = _load_weights(backbone, LayerFusionConfig(**stored | overrides), revision)
+
+    tokenizer = AutoTokenizer.from_pretrained(backbone, revision=revision)
+    if not is_voting:
+        tokenizer = _voting_tokenizer(tokenizer, fold_disguises)
+    model.companions = tokenizer_files(tokenizer)
+    return model, tokenizer
+
+
+def tokenizer_files(tokenizer: PreTrainedTokenizerFast) -> dict[str, bytes]:
+    """The tokenizer as saved, without the truncation or padding of its last call."""
+    tokenizer.backend_tokenizer.no_truncation()
+    tokenizer.backend_tokenizer.no_padding()
+    with tempfile.TemporaryDirectory() as folder:
+        tokenizer.save_pretrained(folder)
+        files = {name: Path(folder, name).read_bytes() for name in TOKENIZER_FILES}
+    settings = json.loads(files["tokenizer_config.json"])
+    # The one name that transformers 4 and 5 both know, and that keeps our normalizer.
+    settings["tokenizer_class"] = "PreTrainedTokenizerFast"
+    return files | {"tokenizer_config.json": json.dumps(settings, indent=2).encode()}
+
+
+def _load_weights(
+    backbone: str | Path, config: LayerFusionConfig, revision: str | None
+) -> XLMRobertaForLayerFusionTokenVoting:
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # New layer vectors and dropped layers are intended.
+    try:
+        model, loading = XLMRobertaForLayerFusionTokenVoting.from_pretrained(
+            backbone,
+            config=config,
+            revision=revision,
+            dtype=torch.float32,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
+        )
+    finally:
+        logging.set_verbosity(verbosity)
+    unloaded = [*loading["missing_keys"], *(entry[0] for entry in loading["mismatched_keys"])]
+    if random_weights := sorted(key for key in unloaded if key.startswith("roberta.")):
+        raise UsageError(f"{backbone} lacks encoder weights, such as {random_weights[0]}.")
+    return model
+
+
+def _voting_tokenizer(stock: Any, fold_disguises: bool) -> PreTrainedTokenizerFast:
+    backend: Tokenizer = stock.backend_tokenizer
+    add_normalization(backend, fold_disguises=fold_disguises)
+    return PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        model_max_length=NO_LENGTH_LIMIT,
+        model_input_names=["input_ids", "attention_mask"],
+        split_special_tokens=True,
+        **stock.special_tokens_map,
+    )

@@ -1,0 +1,53 @@
+"""Detection with a stock sequence classifier, such as the `baseline` recipe makes."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoTokenizer
+
+from .detection import HUMAN, MACHINE, TOO_SHORT, Detection
+from .detector import Detector
+from .engines import choose_device
+from .errors import UsageError
+from .loading import load_model
+from .tokenization import without_surrogates
+from .windows import batch_by_length
+
+HUMAN_LABELS = ("human", "real", "label_0")
+LONGEST_INPUT = 512
+
+
+class ClassifierDetector(Detector):
+    """Reads a text's first 512 tokens, as such classifiers do, and finds no passages."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        humans = [i for i, name in enumerate(self.labels) if name.lower() in HUMAN_LABELS]
+        if len(humans) != 1:
+            raise UsageError(f"None of this model's labels means human: {', '.join(self.labels)}.")
+        self._human = humans[0]
+        device = choose_device(self._options["device"])
+        self.model = load_model(self.folder, device, self._options["threads"])
+        self.tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
+
+    def _detect(self, texts: list[str]) -> list[Detection]:
+        limit = min(LONGEST_INPUT, self.model.config.max_position_embeddings - 2)
+        encoded = self.tokenizer(
+            [without_surrogates(text) for text in texts], truncation=True, max_length=limit
+        )["input_ids"]
+        detections = [Detection(TOO_SHORT, 0.5)] * len(texts)
+        for batch in batch_by_length(encoded):
+            inputs = self.tokenizer.pad({"input_ids": [encoded[index] for index in batch]})
+            with torch.inference_mode():
+                logits = self.model(**inputs.convert_to_tensors("pt").to(self.model.device)).logits
+            for index, shares in zip(batch, logits.double().softmax(1).cpu().numpy(), strict=True):
+                if len(encoded[index]) > self.tokenizer.num_special_tokens_to_add():
+                    detections[index] = self._judge(shares)
+        return detections
+
+    def _judge(self, shares: np.ndarray) -> Detection:
+        score = float(1 - shares[self._human])
+        if len(self.labels) > 2:
+            return Detection(self.labels[shares.argmax()], score)
+        return Detection(MACHINE if score > 0.5 else HUMAN, score)

@@ -1,0 +1,38 @@
+"""What a detector says about one text."""
+
+from dataclasses import dataclass
+
+Span = tuple[int, int]
+
+HUMAN, MACHINE, MIXED, TOO_SHORT, ERROR = "human", "machine", "mixed", "too_short", "error"
+
+
+@dataclass(frozen=True)
+class Detection:
+    """
+    Attributes:
+        verdict: `human` (no evidence found), `machine`, `mixed`, `too_short`, or the likeliest
+            label of an attribution model.
+        score: From 0 to 1, higher is machine. It ranks texts and is not a probability.
+        machine_share: The share of the text's characters inside `spans`.
+        spans: Start and end character offsets of the machine passages.
+    """
+
+    verdict: str
+    score: float
+    machine_share: float = 0.0
+    spans: tuple[Span, ...] = ()
+
+    @property
+    def flagged(self) -> bool:
+        """Whether the verdict says that a machine wrote any of the text."""
+        return self.verdict not in (HUMAN, TOO_SHORT, ERROR)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence's character offsets and, from 0 to 1, how machine-like it reads."""
+
+    start: int
+    end: int
+    score: float

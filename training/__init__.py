@@ -1,0 +1,1 @@
+"""Reading tables of texts, the Trainer, recipes, calibration and metrics."""
