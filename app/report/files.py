@@ -8,9 +8,8 @@ from pathlib import Path
 import regex
 
 from layervote.modeling.detector import Detector
+from layervote.report.page import render_report
 from layervote.results import Result
-
-from .page import render_report
 
 # Leaves room for a folder within Windows' 260 characters.
 LONGEST_NAME_BYTES = 120
@@ -24,7 +23,7 @@ def write_reports(results: Iterable[Result], detector: Detector, target: Path) -
     target.mkdir(parents=True, exist_ok=True)
     uses: Counter[str] = Counter()
     for result in results:
-        name = _safe_name(str(result.id))
+        name = _safe_name(result.name)
         uses[name.casefold()] += 1
         # No safe name holds a bracket, so a numbered name cannot be another document's.
         number = f"({uses[name.casefold()]})" if uses[name.casefold()] > 1 else ""

@@ -11,10 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from layervote.modeling.detection import ERROR, TOO_SHORT
 from layervote.modeling.detector import Detector
+from layervote.report.marking import bars, stretches
+from layervote.report.wording import VERDICTS, describe, false_flag_note
 from layervote.results import Result
-
-from .marking import bars, stretches
-from .wording import VERDICTS, describe, false_flag_note
 
 UNJUDGED = (TOO_SHORT, ERROR)
 # Characters that a page cannot hold, or shows as nothing.
@@ -30,7 +29,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.globals.update(bars=bars, stretches=stretches, describe=describe, UNJUDGED=UNJUDGED)
-TEMPLATES.filters["name"] = lambda name: REORDERING.sub("", str(name))
+TEMPLATES.filters["unreordered"] = lambda name: REORDERING.sub("", name)
 
 
 def render_report(results: Sequence[Result], detector: Detector) -> str:
