@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -11,11 +12,22 @@ from zipfile import ZipFile, ZipInfo
 from layervote.documents import read_document
 from layervote.modeling.errors import UsageError
 from layervote.results import UNREAD, Result
+from layervote.training.columns import UnclearColumn
 from layervote.training.files import File, Unreadable, reading
 from layervote.training.tables import is_table, read_rows
 
-# Hidden files, Office's lock files, and what Windows and macOS leave in folders and archives.
-CLUTTER = re.compile(r"\.(?!\.?$).*|~\$.*|~.*\.tmp|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r", re.I)
+# Hidden files, Office's lock files, an interrupted run's note, and what Windows and macOS leave.
+CLUTTER = re.compile(
+    r"\.(?!\.?$).*|~\$.*|~.*\.tmp|.*\.unfinished|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r", re.I
+)
+# How results and reports begin. Those that an earlier run left in a folder are not essays.
+OWN_OUTPUT = re.compile(
+    rb"""id,verdict,score,machine_share,spans,error,source\r?$
+    | verdict\ +score\ +flagged\ +text\r?$
+    | \{"id":\ (?:-?\d+|"(?:[^"\\]|\\.)*"),\ (?:"verdict":\ "[^"]*",\ "score":|"label":\ \d+\}\r?$)
+    | \s*<!doctype\ html>(?s:.*)<title>Machine-text\ check""",
+    re.VERBOSE | re.MULTILINE,
+)
 DEEPEST_ARCHIVE = 3
 ENCRYPTED_MEMBER = 0x1
 
@@ -31,10 +43,23 @@ def find_files(paths: Sequence[Path]) -> list[File]:
     return [File.at(path) for path in found.values()]
 
 
-def read_files(files: Sequence[File], text_column: str | None) -> Iterator[Result]:
-    """The files' texts as results that are yet to be scored, or that say why they cannot be."""
+def read_files(
+    files: Sequence[File], text_column: str | None, strict: Container[str] = ()
+) -> Iterator[Result]:
+    """The files' texts as results that are yet to be scored, or that say why they cannot be.
+
+    In the files whose names are in `strict`, an unclear text column raises UsageError instead.
+    """
     for file in files:
-        yield from _read(file, text_column, alone=len(files) == 1, depth=0)
+        yield from _read(file, text_column, len(files) == 1, 0, file.name in strict)
+
+
+def is_own_output(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            return bool(OWN_OUTPUT.match(stream.read(2000).removeprefix(BOM_UTF8)))
+    except OSError:
+        return False
 
 
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
@@ -50,7 +75,8 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
             continue
         if path.is_dir():
             yield from _walk(path, above | {folder.resolve()})
-        elif path.is_file() or not path.exists():  # A pipe would block. A broken link gets a row.
+        # A pipe would block, and a broken link deserves its row.
+        elif not path.exists() or (path.is_file() and not is_own_output(path)):
             yield path
 
 
@@ -59,7 +85,9 @@ def _natural_order(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
-def _read(file: File, text_column: str | None, alone: bool, depth: int) -> Iterator[Result]:
+def _read(
+    file: File, text_column: str | None, alone: bool, depth: int, strict: bool = False
+) -> Iterator[Result]:
     try:
         with reading(file):
             if file.suffix == ".zip":
@@ -73,6 +101,8 @@ def _read(file: File, text_column: str | None, alone: bool, depth: int) -> Itera
             else:
                 yield Result(file.name, read_document(file), UNREAD)
     except UsageError as error:
+        if strict and isinstance(error, UnclearColumn):
+            raise UsageError(f"{file.name}: {error}") from error
         yield Result(file.name, "", UNREAD, error=str(error))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipFile
@@ -16,6 +17,11 @@ LONGEST_TEXT = 20_000_000
 # Prose and its markup pack to a twentieth at best, so only a small archive may grow more than this.
 LARGEST_GROWTH = 50
 ALWAYS_UNPACKED = 50 * MEGABYTE
+ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    *("gb18030", "big5", "mac-roman"),
+]
 # Office wraps a document that has a password in the container of its formats before 2007.
 OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
 
@@ -26,7 +32,7 @@ class Unreadable(UsageError):
 
 @dataclass(frozen=True)
 class File:
-    """`size` is the room that it takes on disk, which for an archive's member is its packed size."""
+    """`size` is the room that it takes on disk: for an archive's member, its packed size."""
 
     name: str
     size: int
@@ -49,12 +55,14 @@ class File:
         raise Unreadable(f"It is larger than the limit of {limit // MEGABYTE} MB for its type.")
 
     def text(self, limit: int = LARGEST_FILE) -> str:
-        from charset_normalizer import from_bytes
+        """Its content, with every line end as a line feed."""
+        from chardet import detect
 
-        decoded = from_bytes(self.read(limit)).best()
-        if decoded is None:
+        content = self.read(limit)
+        encoding = detect(content, max_bytes=limit, include_encodings=ENCODINGS)["encoding"]
+        if encoding is None:
             raise Unreadable("It holds binary data, not text.")
-        return str(decoded)
+        return TextIOWrapper(BytesIO(content), encoding).read()
 
     @contextmanager
     def unzipped(self) -> Iterator[ZipFile]:

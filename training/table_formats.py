@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, count, islice
 from typing import Any
 
-from .columns import TOP_ROWS, find_header, is_filled
-from .files import LARGEST_FILE, MEGABYTE, File, Unreadable
+from layervote.training.columns import TOP_ROWS, find_header, is_filled
+from layervote.training.files import LARGEST_FILE, MEGABYTE, File, Unreadable, reading
 
 DELIMITERS = ",;\t|"
 LONGEST_LINE = 200 * MEGABYTE
@@ -30,7 +30,7 @@ class Table:
 
 def read_csv(file: File, wanted: str | None) -> Iterator[Table]:
     csv.field_size_limit(LARGEST_FILE)
-    lines = io.StringIO(file.text(), newline="").readlines()
+    lines = io.StringIO(file.text()).readlines()
 
     # csv.Sniffer counts characters, and in essays it finds the prose's own commas.
     def fit(dialect: tuple[str, bool]) -> tuple[bool, bool, float, bool]:
@@ -64,7 +64,8 @@ def read_jsonl(file: File, wanted: str | None) -> Iterator[Table]:
     with io.BufferedReader(file.open()) as stream:  # type: ignore[type-var]
         encoding = json.detect_encoding(stream.peek(4)[:4])
         text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-        yield _of_objects(_json_lines(iter(lambda: text.readline(LONGEST_LINE), "")))
+        lines = iter(lambda: text.readline(LONGEST_LINE), "")
+        yield _of_objects(_until_broken(_json_lines(lines), file))
 
 
 def read_json(file: File, wanted: str | None) -> Iterator[Table]:
@@ -86,7 +87,7 @@ def read_parquet(file: File, wanted: str | None) -> Iterator[Table]:
         parquet = ParquetFile(stream, buffer_size=MEGABYTE, pre_buffer=False)
         batches = parquet.iter_batches(PARQUET_BATCH, use_threads=False)
         rows = chain.from_iterable(batch.to_pylist() for batch in batches)
-        yield Table(parquet.schema_arrow.names, enumerate(rows, 1))
+        yield Table(parquet.schema_arrow.names, _until_broken(enumerate(rows, 1), file))
 
 
 FORMATS: dict[str, Callable[[File, str | None], Iterator[Table]]] = {
@@ -98,6 +99,19 @@ FORMATS: dict[str, Callable[[File, str | None], Iterator[Table]]] = {
     ".ndjson": read_jsonl,
     ".parquet": read_parquet,
 }
+
+
+def _until_broken(records: Iterator[Record], file: File) -> Iterator[Record]:
+    """A stream that breaks off keeps the rows before the break, and ends in a bad one."""
+    number = 0
+    try:
+        with reading(file):
+            for number, fields in records:
+                yield number, fields
+    except Unreadable as error:
+        if not number:
+            raise
+        yield number + 1, f"The file cannot be read from here on. {error}"
 
 
 def _csv_rows(lines: list[str], delimiter: str, spaced: bool) -> Iterator[Cells]:
@@ -117,10 +131,10 @@ def _csv_rows(lines: list[str], delimiter: str, spaced: bool) -> Iterator[Cells]
 
 
 def _shown(cell: Any) -> Any:
-    """A cell's value, with the leading zeros that its format shows and its line ends restored."""
+    """A cell's value, with the leading zeros that its format shows and no escaped returns."""
     if isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format):
         return str(cell.value).zfill(len(cell.number_format))
-    return cell.value.replace("_x000D_", "\r") if isinstance(cell.value, str) else cell.value
+    return cell.value.replace("_x000D_", "") if isinstance(cell.value, str) else cell.value
 
 
 def _under_header(rows: Iterator[Cells], wanted: str | None, sheet: str = "") -> Table:

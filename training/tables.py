@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from layervote.modeling.errors import UsageError
-
-from .columns import UnclearColumn, find_column, find_text_column, is_filled
-from .files import LONGEST_TEXT, File, Unreadable, reading
-from .table_formats import FORMATS, Record, Table
+from layervote.training.columns import UnclearColumn, find_column, find_text_column, is_filled
+from layervote.training.files import LONGEST_TEXT, File, Unreadable, reading
+from layervote.training.table_formats import FORMATS, Record, Table
 
 __all__ = ["Row", "find_column", "is_table", "read_records", "read_rows", "read_table"]
 
@@ -37,16 +36,16 @@ class Row:
 
 def read_table(path: Path, text_column: str | None = None) -> Iterator[Row]:
     """A table's rows, bad ones included. A problem with the whole file raises UsageError."""
-    with _naming(path):
+    with naming(path):
         yield from read_rows(File.at(path), text_column)
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:
     """The rows of a table that need not hold texts. A bad row raises UsageError."""
     file = File.at(path)
-    with _naming(path), reading(file):
+    with naming(path), reading(file):
         for table in _tables(file, None):
-            for number, fields in _records(table, file):
+            for number, fields in _records(table):
                 if isinstance(fields, str):
                     raise UsageError(f"Row {number}: {fields}")
                 yield fields
@@ -64,7 +63,7 @@ def read_rows(file: File, text_column: str | None = None) -> Iterator[Row]:
                 continue
             prefix = f"{table.sheet}!" if sheets_read else ""
             sheets_read += bool(table.columns)
-            for number, fields in _records(table, file):
+            for number, fields in _records(table):
                 yield _row(number, fields, column, f"{prefix}{number}" if prefix else number)
     if unclear and not sheets_read:
         raise unclear[0]
@@ -94,16 +93,10 @@ def _unpacked(file: File) -> File:
     return File(file.name[: -len(".gz")], file.size, open_unpacked)
 
 
-def _records(table: Table, file: File) -> Iterator[Record]:
-    """The records that are not wholly empty. A file that breaks off ends in a bad one."""
-    number = 0
-    try:
-        with reading(file):
-            for number, fields in table.records:
-                if isinstance(fields, str) or any(map(is_filled, fields.values())):
-                    yield number, fields
-    except Unreadable as error:
-        yield number + 1, f"The file cannot be read from here on. {error}"
+def _records(table: Table) -> Iterator[Record]:
+    for number, fields in table.records:
+        if isinstance(fields, str) or any(map(is_filled, fields.values())):
+            yield number, fields
 
 
 def _row(number: int, fields: dict[str, Any] | str, column: str, place: str | int) -> Row:
@@ -133,7 +126,8 @@ def _as_typed(value: Any) -> str | int:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: Path) -> Iterator[None]:
+    """Put a file's name before what is wrong with it."""
     if not path.exists():
         raise UsageError(f"{path} does not exist.")
     try:

@@ -1,0 +1,1 @@
+"""One run of `layervote detect`: its checks, its progress and where its results go."""
