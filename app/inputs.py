@@ -110,13 +110,17 @@ def _members(file: File, depth: int) -> Iterator[File]:
     if depth == DEEPEST_ARCHIVE:
         raise Unreadable(f"It lies inside {DEEPEST_ARCHIVE} other archives, which is the limit.")
     with file.unzipped() as archive:
-        for member in sorted(archive.infolist(), key=lambda m: _natural_order(m.filename)):
+        members = []
+        for member in archive.infolist():
             name = member.filename.replace("\\", "/")
             if not name.endswith("/") and not any(
                 map(CLUTTER.fullmatch, PurePosixPath(name).parts)
             ):
                 opener = partial(_open_member, archive, member)
-                yield File(f"{file.name}/{name}", member.compress_size, opener)
+                members.append(File(f"{file.name}/{name}", member.compress_size, opener))
+        if not members:
+            raise Unreadable("It is an archive with no files in it.")
+        yield from sorted(members, key=lambda member: _natural_order(member.name))
 
 
 def _open_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:

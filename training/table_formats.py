@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from typing import Any
 
-from layervote.training.columns import TOP_ROWS, find_header, is_filled
+from layervote.training.columns import TOP_ROWS, find_column, find_header, is_filled
 from layervote.training.files import LARGEST_FILE, MEGABYTE, File, Unreadable, reading
 
 DELIMITERS = ",;\t|"
@@ -50,6 +51,7 @@ def read_csv(file: File, wanted: str | None) -> Iterator[Table]:
 def read_xlsx(file: File, wanted: str | None) -> Iterator[Table]:
     from openpyxl import load_workbook
 
+    warnings.filterwarnings("ignore", module="openpyxl")  # About styles, which are not read.
     with file.unzipped():
         book = load_workbook(io.BytesIO(file.read()), read_only=True, data_only=True)
     for sheet in book.worksheets:
@@ -190,7 +192,8 @@ def _object(value: Any) -> dict[str, Any] | str:
 
 def _of_objects(records: Iterator[Record]) -> Table:
     top = list(islice(records, TOP_ROWS))
-    names = (name for _, fields in top if isinstance(fields, dict) for name in fields)
-    # Rows may spell one name differently, which is no second column.
-    columns = {name.strip().casefold(): name for name in names}
-    return Table(list(columns.values()), chain(top, records))
+    columns: list[str] = []
+    for _, fields in top:
+        if isinstance(fields, dict):  # A later row's `Text` for `text` is no second column.
+            columns += [name for name in fields if find_column(columns, name) is None]
+    return Table(columns, chain(top, records))

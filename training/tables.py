@@ -64,6 +64,10 @@ def read_rows(file: File, text_column: str | None = None) -> Iterator[Row]:
             prefix = f"{table.sheet}!" if sheets_read else ""
             sheets_read += bool(table.columns)
             for number, fields in _records(table):
+                if table.sheet and isinstance(fields, dict) and fields[column] is not None:
+                    fields[column] = str(
+                        fields[column]
+                    )  # A sheet takes an answer of 42 as a number.
                 yield _row(number, fields, column, f"{prefix}{number}" if prefix else number)
     if unclear and not sheets_read:
         raise unclear[0]

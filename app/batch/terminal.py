@@ -33,8 +33,9 @@ class Screen:
         self._lines = lines
         self._console = console(stderr=False)
         self._is_styled = lines.format == "table" and self._console.is_terminal
-        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-            sys.stdout.reconfigure(encoding="utf-8")  # Windows would use a code page.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            encoding = None if sys.stdout.isatty() else "utf-8"  # Windows would use a code page.
+            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
         self._header = lines.header
 
     def write(self, results: Sequence[Result]) -> None:

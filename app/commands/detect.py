@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--output",
-        type=Path,
+        type=lambda name: None if name == "-" else Path(name),
         metavar="FILE",
         help="write the results here; the same command continues an interrupted run",
     )
