@@ -12,7 +12,7 @@ from fastapi import FastAPI
 from layervote.training.files import MEGABYTE
 from layervote.web.limits import LARGEST_UPLOAD
 
-TITLE = "Machine-text check"
+TITLE = "layervote"
 STAYS_HERE = "Your texts stay on this computer, and nothing is kept."
 IS_UPLOADED = (
     "**What you check here is uploaded to the server that runs this page.** It is not kept. "
@@ -27,24 +27,35 @@ def mount_page(app: FastAPI, local: bool) -> None:
             f"{STAYS_HERE if local else IS_UPLOADED}"
         )
         with gr.Row(equal_height=True):
-            text = gr.Textbox(label="Paste a text", lines=8, max_lines=8, scale=3, elem_id="text")
+            text = gr.Textbox(
+                label="Paste a text",
+                lines=8,
+                max_lines=8,
+                scale=3,
+                elem_id="text",
+                # Some browsers check spelling on their maker's servers.
+                html_attributes=gr.InputHTMLAttributes(spellcheck=False),
+            )
             with gr.Column(scale=2, min_width=240):
                 picker = _asset("picker.html").format(megabytes=LARGEST_UPLOAD // MEGABYTE)
                 gr.HTML(picker, apply_default_css=False, js_on_load=None, elem_id="picker")
         with gr.Accordion("Options", open=False):
             ignore = gr.Textbox(
-                label="Leave out", info="Words that are not the writer's, such as the assignment."
+                label="Leave out",
+                lines=2,
+                info="Words that are not the writer's, such as the assignment.",
             )
             column = gr.Textbox(label="Text column", info="For a table, if it is not clear.")
         gr.Button("Check", variant="primary", elem_id="check").click(
             None, [text, ignore, column], js="(...fields) => { checkTexts(...fields); }"
         )
         gr.HTML(_asset("result.html"), apply_default_css=False, js_on_load=None)
+    theme = gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"])
     gr.mount_gradio_app(
         app,
         page,
         "/",
-        theme=gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"]),
+        theme=theme.set(block_info_text_color="*neutral_500"),
         css=_asset("page.css"),
         head=f"<script>{_asset('page.js')}</script>",
         footer_links=[],
