@@ -65,7 +65,7 @@ PASSWORD = (
 )
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", producer="pdfTeX"):
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -78,10 +78,12 @@ def pdf(*pages, trailer=""):
             f"/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(page)}>>stream\n{page}\nendstream",
         ]
+    objects.append(f"<</Producer({producer})>>")
     body, places = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         places += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{content}\nendobj\n"
     size = len(objects) + 1
+    trailer += f"/Info {len(objects)} 0 R"
     end = f"trailer<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(body)}\n%%EOF"
     return f"{body}xref\n0 {size}\n{places}{end}".encode()

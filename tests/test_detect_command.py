@@ -250,7 +250,7 @@ def test_output_to_a_device(detect):
 def test_a_wrong_call_loads_no_heavy_library(tmp_path):
     script = (
         "import sys; from layervote.cli import main; assert main(['detect', 'absent.txt']) == 2;"
-        "print({'torch', 'transformers', 'openvino', 'pandas', 'pyarrow'} & set(sys.modules))"
+        "print({'torch', 'transformers', 'openvino', 'pandas', 'numpy'} & set(sys.modules))"
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=tmp_path)
     assert run.stdout.strip() == b"set()"

@@ -1,9 +1,11 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from sample_files import PAGE_PICTURE, PASSWORD, docx, line_at, odt, pdf, printed, rtf, zipped
 
+from layervote.documents.pdf import RIGHT_TO_LEFT, _in_reading_order
 from layervote.inputs import find_files, read_files
 
 FIRST = (
@@ -109,6 +111,19 @@ def test_pdf_hyphens_pages_and_running_headers(tmp_path):
         "which was by then well-known in the town. They all agreed that any other long-term plan "
         "would have to wait until the new Anglo-French contract had been signed."
     )
+
+
+def test_a_word_processors_pdf_keeps_its_hyphens(tmp_path):
+    page = printed([["They all agreed that it was very high-", "quality coffee."]])
+    content = pdf(page, producer="Microsoft Word")
+    assert "high-quality" in text_of(tmp_path / "a.pdf", content)
+
+
+def test_arabic_words_are_put_in_reading_order():
+    word = "المطر"
+    for given, lefts in ((word, [40, 30, 20, 10, 0]), (word[::-1], [0, 10, 20, 30, 40])):
+        letters = SimpleNamespace(get_charbox=lambda index, loose, lefts=lefts: [lefts[index]])
+        assert _in_reading_order(letters, RIGHT_TO_LEFT.fullmatch(given)) == word
 
 
 def test_pdfs_are_read_safely_from_many_threads(tmp_path):

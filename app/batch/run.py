@@ -1,11 +1,13 @@
-"""Check the call, score the texts and send the results where they were asked for."""
+"""Check the call, score the texts and send the results where they were asked for.
+
+What needs the model is imported only after the checks, so that a wrong call is answered at once.
+"""
 
 import os
 from argparse import Namespace
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import replace
 from itertools import tee
 from pathlib import Path
 
@@ -13,12 +15,10 @@ from layervote.batch import checks, terminal
 from layervote.batch.formats import Lines, choose_format, printable
 from layervote.batch.progress import Meter, Position
 from layervote.batch.results_file import ResultsFile, exclusively
-from layervote.checking import check_in_groups
 from layervote.commands.options import load_detector
 from layervote.modeling.cache import digest
 from layervote.modeling.detection import ERROR
 from layervote.modeling.errors import UsageError
-from layervote.report.files import is_report_folder, write_reports
 from layervote.results import Result
 
 SOME_UNREAD = 1
@@ -35,7 +35,7 @@ def run_batch(args: Namespace) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python tries again as it exits.
         return PIPE_CLOSED
     except OSError as error:  # A full disk, above all.
-        raise UsageError(printable(str(error))) from error
+        raise UsageError(f"The run had to stop: {printable(str(error))}") from error
     except UsageError as error:  # These quote the names of users' files.
         raise UsageError("\n".join(map(printable, str(error).split("\n")))) from error
 
@@ -64,10 +64,11 @@ class Batch:
                 self._say(f"Continuing after the {self.verdicts.total():,} rows in {args.output}.")
 
     def run(self) -> int:
+        from layervote.report import write_reports
+
         try:
             if self.args.html:
-                named = (replace(r, id=r.name, source=None) for r in self._results())
-                write_reports(named, self.detector, self.args.html)
+                write_reports(self._results(), self.detector, self.args.html)
             else:
                 deque(self._results(), maxlen=0)
         except KeyboardInterrupt:
@@ -96,6 +97,8 @@ class Batch:
                 **{"--text-column": digest(args.text_column), "--ignore": digest(self.ignore)},
             )
         if args.html:
+            from layervote.report.files import is_report_folder
+
             replaces = args.overwrite or bool(results_file and results_file.unfinished)
             is_folder = is_report_folder(args.html)
             checks.check_report(args.html, is_folder, args.output, sources, replaces)
@@ -103,6 +106,8 @@ class Batch:
 
     def _results(self) -> Iterator[Result]:
         """Every result, once it has been written."""
+        from layervote.checking import check_in_groups
+
         screen = terminal.Screen()
         sink = self.file or screen
         sink.start(Lines(self.format, self.detector.labels))

@@ -10,7 +10,6 @@ from rich.text import Text
 
 from layervote.batch.formats import Lines, printable
 from layervote.modeling.detection import ERROR, HUMAN, MIXED, TOO_SHORT
-from layervote.report.wording import false_flag_note
 from layervote.results import Result
 
 # No red against green, and passages are underlined too, for readers who see no colour.
@@ -67,6 +66,8 @@ class Screen:
 
 
 def summary(verdicts: Counter[str], model: str, fpr: float | None) -> str:
+    from layervote.report.wording import false_flag_note
+
     total = verdicts.total()
     judged = total - verdicts[TOO_SHORT] - verdicts[ERROR]
     counts = {

@@ -4,8 +4,10 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 
 import pypdfium2 as pdfium
+import regex
 from pypdfium2 import raw
 
 from layervote.documents.markup import join_surrogates
@@ -18,6 +20,9 @@ MOST_PAGES = 10_000
 LONGEST_STAMP = 100
 # PDFium's stand-in for a hyphen that ends a line. It sends no line break after one.
 LINE_END_HYPHEN = "\x02"
+RIGHT_TO_LEFT = regex.compile(r"(?:[\p{L}&&[\p{Arabic}\p{Hebrew}ـ]]\p{Mn}*){2,}", regex.V1)
+# These split no words unless they are told to. Skia is behind Google Docs and Chrome.
+WORD_PROCESSORS = regex.compile(r"Microsoft|Skia|LibreOffice|Quartz")
 # PDFium crashes when two threads use it at once, even on different documents.
 PDFIUM = threading.Lock()
 
@@ -29,6 +34,7 @@ def read_pdf(file: File) -> str:
     with PDFIUM, closing(_open(content)) as document:
         if len(document) > MOST_PAGES:
             raise Unreadable(f"It is longer than the limit of {MOST_PAGES:,} pages.")
+        producer = document.get_metadata_value("Producer")
         for page in document:
             with closing(page):
                 pages.append(list(_lines(page)))
@@ -36,7 +42,7 @@ def read_pdf(file: File) -> str:
                 scanned += length < LONGEST_STAMP and _is_mostly_picture(page)
             if (characters := characters + length) > LONGEST_TEXT:
                 raise Unreadable(TOO_LONG)
-    text = reflow(pages)
+    text = reflow(pages, is_typeset=not WORD_PROCESSORS.search(producer))
     if not text or 2 * scanned > len(pages):
         raise Unreadable(
             "It is scanned or blank: its pages hold no text to read. "
@@ -62,6 +68,7 @@ def _lines(page: pdfium.PdfPage) -> Iterator[Line]:
     # One character at a time, because the text of a whole page does not line up with its boxes.
     codes = (raw.FPDFText_GetUnicode(letters.raw, i) for i in range(letters.count_chars()))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+    text = RIGHT_TO_LEFT.sub(partial(_in_reading_order, letters), text)
     start = 0
     for piece in text.replace(LINE_END_HYPHEN, LINE_END_HYPHEN + "\n").split("\n"):
         if inked := piece.strip():
@@ -71,6 +78,17 @@ def _lines(page: pdfium.PdfPage) -> Iterator[Line]:
             words = join_surrogates(inked).replace(LINE_END_HYPHEN, "-")
             yield Line(words, min(lefts), max(rights), top - min(bottoms), top - bottom)
         start += len(piece) + (not piece.endswith(LINE_END_HYPHEN))
+
+
+def _in_reading_order(letters: pdfium.PdfTextPage, word: regex.Match[str]) -> str:
+    """PDFium gives some Arabic words backwards, as they are drawn. Their letters' places tell."""
+
+    def left(index: int) -> float:
+        return letters.get_charbox(index, loose=True)[0]
+
+    if left(word.start()) >= left(word.end() - 1):
+        return word[0]
+    return "".join(word.string[i] for i in sorted(range(*word.span()), key=left, reverse=True))
 
 
 def _is_mostly_picture(page: pdfium.PdfPage) -> bool:

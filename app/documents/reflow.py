@@ -24,6 +24,8 @@ NO_SPACE_AFTER = regex.compile(rf"(?r)(?:\S[-‐–—]|\xad|[{UNSPACED}、。�
 # Marks a hyphen that ended a line until the rest of the document has shown what it is.
 BREAK = "\0"
 WORD = regex.compile(rf"[\p{{L}}\p{{M}}\d]+(?:[-{BREAK}][\p{{L}}\p{{M}}\d]+)*")
+# When a greater share of the lines ends in a hyphen, compound words alone do not explain it.
+MOST_COMPOUND_LINES = 0.05
 KEEP_HYPHEN_AFTER = {"self", "well", "non", "half", "twenty", "thirty", "forty", "fifty"}
 
 
@@ -51,7 +53,8 @@ class Line:
         return regex.sub(r"\d+", "0", self.text), round(self.depth)
 
 
-def reflow(pages: list[list[Line]]) -> str:
+def reflow(pages: list[list[Line]], *, is_typeset: bool) -> str:
+    """`is_typeset` says that the program behind the pages is likely to split words."""
     steps = sorted(b.depth - a.depth for page in pages for a, b in pairwise(page))
     steps = [step for step in steps if step > 5]
     wide_gap = WIDE_GAP * steps[len(steps) // 4] if steps else 0.0
@@ -74,7 +77,9 @@ def reflow(pages: list[list[Line]]) -> str:
             parts.append(line.text + PARAGRAPH)
         else:
             parts.append(line.text + ("" if NO_SPACE_AFTER.search(line.text) else " "))
-    return tidy(_mend_words("".join(parts) + lines[-1].text))
+    text = "".join(parts) + lines[-1].text
+    splits_words = is_typeset or text.count(BREAK) > max(2, MOST_COMPOUND_LINES * len(lines))
+    return tidy(_mend_words(text, splits_words))
 
 
 def _is_running(
@@ -93,7 +98,7 @@ def _is_running(
     return is_apart + (repeats[line.pattern] > 1) + (line.to_edge < MARGIN and is_brief) >= 2
 
 
-def _mend_words(text: str) -> str:
+def _mend_words(text: str, splits_words: bool) -> str:
     """Join the words that line ends split, but keep the hyphen of "well-known"."""
     seen = {word.casefold() for word in WORD.findall(text)}
 
@@ -103,7 +108,8 @@ def _mend_words(text: str) -> str:
         joined, hyphenated = word.replace(BREAK, ""), word.replace(BREAK, "-")
         head, _, tail = word.partition(BREAK)
         is_compound = (
-            hyphenated.casefold() in seen
+            not splits_words
+            or hyphenated.casefold() in seen
             or "-" in word
             or head.casefold() in KEEP_HYPHEN_AFTER
             or (not word.isupper() and (tail[0].isupper() or tail[0].isdigit()))
