@@ -1,5 +1,6 @@
 """Keep a model's tokenizer and card with it when it is saved or pushed."""
 
+import re
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ from transformers.utils import cached_file
 
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 CARD_FILES = ("README.md", "layer_norms.svg", "run.json")
+USAGE_MODEL_NAME = rb'(, model="|detect --model )[^"\s]+'
 HUB_OPTIONS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 
 
@@ -54,8 +56,9 @@ class TravelsWithCompanions(PreTrainedModel):
             )
         return super().push_to_hub(repo_id, private=private is not False, **kwargs)
 
-    def _upload_modified_files(self, working_dir: str, *args: Any, **kwargs: Any) -> Any:
+    def _upload_modified_files(self, folder: str, repo_id: str, *args: Any, **kwargs: Any) -> Any:
         # By now transformers has replaced the card with a blank one.
-        if "README.md" in self.companions:
-            Path(working_dir, "README.md").write_bytes(self.companions["README.md"])
-        return super()._upload_modified_files(working_dir, *args, **kwargs)
+        if card := self.companions.get("README.md"):
+            renamed = re.sub(USAGE_MODEL_NAME, lambda m: m[1] + repo_id.encode(), card)
+            Path(folder, "README.md").write_bytes(renamed)
+        return super()._upload_modified_files(folder, repo_id, *args, **kwargs)

@@ -19,6 +19,7 @@ class LayerFusionConfig(XLMRobertaConfig):
     """
 
     model_type = "xlm-roberta-layer-fusion"
+    keys_to_ignore_at_inference = ["token_logits", "token_mask"]
 
     def __init__(
         self,

@@ -1,6 +1,7 @@
 """Detection with a voting model: tokens, windows, scores, pooling, spans."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from .windows import cut_windows
 
 # A flagged text is `mixed` when less of it than this lies in machine passages.
 WHOLLY_MACHINE = 0.85
+IMPORTING_PROCESS = os.getpid()
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,11 @@ class VotingDetector(Detector):
         """Loaded on first use, and again after a fork, which leaves its threads behind."""
         with self._loading:
             if os.getpid() not in self._engines:
-                self._engines[os.getpid()] = load_engine(self.folder, **self._options)
+                options = self._options
+                if os.getpid() != IMPORTING_PROCESS and "torch" in sys.modules:
+                    # A forked PyTorch waits for ever for its parent's threads, unless it uses none.
+                    options = {**options, "threads": 1}
+                self._engines[os.getpid()] = load_engine(self.folder, **options)
             return self._engines[os.getpid()]
 
     def explain(self, texts: Iterable[str]) -> list[Explanation]:
@@ -54,9 +60,13 @@ class VotingDetector(Detector):
             for reading in self.read(group)
         ]
 
+    def read_roughly(self, texts: Iterable[str]) -> list[Reading]:
+        """Token scores from the fast engine alone."""
+        return self._score(self.engine, ((text, tokenize(self.tokenizer, text)) for text in texts))
+
     def read(self, texts: list[str]) -> list[Reading]:
         """Token scores. Where a fast engine's error could change a verdict, they are float32."""
-        readings = self._score(self.engine, ((t, tokenize(self.tokenizer, t)) for t in texts))
+        readings = self.read_roughly(texts)
         close = [index for index, reading in enumerate(readings) if self._is_close_call(reading)]
         if close:
             again = ((texts[index], readings[index].tokens) for index in close)

@@ -1,5 +1,6 @@
 """Tiny random models. Every text here is model-written and stands for no real author."""
 
+import json
 import random
 import string
 
@@ -83,3 +84,23 @@ def save_word_detector(backbone, folder):
     }
     model.save_pretrained(folder)
     return folder
+
+
+def labelled_rows(count, machine_share=0.5, domains=1, words=30):
+    """Rows whose label is which list of words they draw on."""
+    labels = [int(i * machine_share % 1 >= 1 - machine_share) for i in range(count)]
+    return [
+        {
+            "id": i,
+            "text": prose(MACHINE_WORDS if label else HUMAN_WORDS, words, seed=i),
+            "label": label,
+            "source": f"domain{i * domains // count}",
+            "group": f"group{i // 4}",
+        }
+        for i, label in enumerate(labels)
+    ]
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path

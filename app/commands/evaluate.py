@@ -1,7 +1,67 @@
-"""evaluate"""
+"""Measure a model, or a file of predictions, on labelled texts."""
 
-from argparse import ArgumentParser
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from layervote.modeling.errors import UsageError
+
+from .options import add_detector_options, load_detector
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    pass
+    parser.add_argument("data", metavar="DATA", help="a file or Hub dataset with text and label")
+    parser.add_argument(
+        "--by",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="also measure each value of this column, or by `length`; may be repeated",
+    )
+    parser.add_argument(
+        "--predictions", type=Path, metavar="FILE", help="measure these in place of a model"
+    )
+    parser.add_argument("--labels", nargs="+", default=["human", "machine"], metavar="NAME")
+    parser.add_argument("--text-column")
+    parser.add_argument("--label-column", default="label")
+    parser.add_argument("--format", choices=("table", "json"), default="table")
+    add_detector_options(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.predictions and (args.model or args.fpr):
+        raise UsageError("--predictions are measured as they are: leave out --model and --fpr.")
+    from layervote.training.evaluation import evaluate
+
+    report = evaluate(
+        args.data,
+        args.predictions or load_detector(args),
+        args.by,
+        labels=args.labels,
+        text_column=args.text_column,
+        label_column=args.label_column,
+    )
+    if args.format == "json":
+        print(json.dumps(report, indent=1))
+    else:
+        print_report(report)
+    return 0
+
+
+def print_report(report: dict[str, Any]) -> None:
+    print_part("all texts", report["overall"])
+    for column, parts in report["by"].items():
+        for value, part in parts.items():
+            print_part(f"{column} = {value!r}", part)
+    print("In brackets: 95% confidence intervals.")
+
+
+def print_part(title: str, part: dict[str, Any]) -> None:
+    print(f"{title}: {part['human']:,} human, {part['machine']:,} machine")
+    for name, value in part["figures"].items():
+        interval = (
+            "[{:.3f}, {:.3f}]".format(*bounds) if (bounds := part["intervals"].get(name)) else ""
+        )
+        print(f"  {name:<16} {value:.4f}  {interval}")
+    print()

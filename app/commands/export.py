@@ -1,7 +1,17 @@
-"""export"""
+"""Write a complete model folder that transformers loads without layervote."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+
+from .options import add_model_option
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    pass
+    parser.add_argument("output", metavar="DIR", help="a new or empty folder")
+    add_model_option(parser)
+
+
+def run(args: Namespace) -> int:
+    from layervote.model_card.publishing import export
+
+    print(export(args.output, args.model))
+    return 0

@@ -55,7 +55,9 @@ def choose_device(device: str | None) -> str:
     found = torch.accelerator.current_accelerator(check_available=True)
     available = ["cpu"] if found is None else [found.type, "cpu"]
     if device is not None and device.partition(":")[0] not in available:
-        raise UsageError(f"There is no device {device!r} here. Choose from: {', '.join(available)}.")
+        raise UsageError(
+            f"There is no device {device!r} here. Choose from: {', '.join(available)}."
+        )
     return device or available[0]
 
 

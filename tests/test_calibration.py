@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+import tiny
+
+from layervote import Detector
+from layervote.cli import main
+from layervote.training.calibration import texts_needed, threshold
+
+AMBIGUOUS = tiny.HUMAN_WORDS + tiny.MACHINE_WORDS
+
+
+def test_the_rate_holds_with_the_stated_confidence():
+    draws = np.random.default_rng(0).uniform(size=(1000, 800))
+    true_rates = np.array([1 - threshold(d, np.zeros(len(d)), 0.01) for d in draws])
+    assert 0.01 < np.mean(true_rates > 0.01) < 0.06
+    assert texts_needed(0.01) == 299
+
+
+def test_one_source_cannot_bear_all_the_false_flags():
+    statistics, sources = np.arange(4000.0), np.repeat(["many", "few"], [3800, 200])
+    assert np.mean(statistics[3800:] > threshold(statistics, sources, 0.01)) == 0.03
+
+
+def test_calibration_holds_on_new_texts_of_every_length(word_detector, tmp_path, capsys):
+    rows = [{"text": tiny.prose(AMBIGUOUS, 150, seed)} for seed in range(200)]
+    data = tiny.write_jsonl(tmp_path / "human.jsonl", rows)
+    call = ["calibrate", str(data), "--model", str(word_detector), "--output", str(tmp_path / "m")]
+    assert main(call) == 2
+    assert "needs 299 different human texts" in capsys.readouterr().err
+    assert main([*call, "--fpr", "0.05"]) == 0
+
+    detector = Detector.from_pretrained(tmp_path / "m")
+    for words, count in ((25, 200), (60, 200), (300, 100), (3000, 30)):
+        found = detector.detect(
+            tiny.prose(AMBIGUOUS, words, -seed) for seed in range(201, 201 + count)
+        )
+        assert np.mean([d.flagged for d in found]) <= 0.07
+    assert detector.detect([tiny.prose(tiny.MACHINE_WORDS, 60)])[0].verdict == "machine"
+    assert "flag at most 5%" in (tmp_path / "m/README.md").read_text(encoding="utf-8")
+    with pytest.raises(ValueError, match="from 0.015"):
+        Detector.from_pretrained(tmp_path / "m", fpr=0.01)

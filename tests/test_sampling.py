@@ -1,0 +1,49 @@
+import random
+from collections import Counter
+
+import pytest
+import tiny
+
+from layervote.modeling.backbones import from_backbone
+from layervote.training.balance import text_weights
+from layervote.training.crops import Crops, passage
+from layervote.training.data import DESCRIBING_COLUMNS
+
+BLANK = dict.fromkeys(DESCRIBING_COLUMNS, "")
+
+
+def test_language_does_not_predict_the_label():
+    rows = [
+        BLANK | row | {"lang": lang}
+        for lang, share in (("en", 0.875), ("de", 0.125))
+        for row in tiny.labelled_rows(80, share)
+    ]
+    totals = Counter()
+    for row, weight in zip(rows, text_weights(rows), strict=True):
+        totals[row["lang"], row["label"]] += weight
+    assert all(totals[lang, 0] == pytest.approx(totals[lang, 1]) for lang in ("en", "de"))
+
+
+def test_a_rewrite_that_is_nearly_the_original_is_never_drawn():
+    human, machine = (BLANK | row for row in tiny.labelled_rows(2))
+    copy = machine | {"text": human["text"] + " delve", "edit": "rewrite_of_human"}
+    assert [w > 0 for w in text_weights([human, machine, copy])] == [True, True, False]
+
+
+def test_each_token_of_a_crop_has_its_own_authors_label(backbone):
+    tokenizer = from_backbone(backbone)[1]
+    crops = Crops([BLANK | row for row in tiny.labelled_rows(40, words=90)], tokenizer, 64, 200, 0)
+    spliced = 0
+    for crop in (crops[index] for index in range(len(crops))):
+        words = [t.lstrip("▁") for t in tokenizer.convert_ids_to_tokens(crop["input_ids"])]
+        pairs = set(zip(words, crop["labels"], strict=True))
+        assert not pairs & {(word, 0) for word in tiny.MACHINE_WORDS}
+        assert not pairs & {(word, 1) for word in tiny.HUMAN_WORDS}
+        assert len(words) <= 64
+        spliced += {0, 1} <= set(crop["labels"])
+    assert 20 < spliced < 100 and crops[7] == crops[7]
+
+
+def test_code_is_never_taught_as_machine_text():
+    text = "Here it is.\n```python\nprint(1)\n```\nThat is all."
+    assert not any("print" in passage(random.Random(seed), text) for seed in range(20))

@@ -1,0 +1,180 @@
+"""Fit thresholds that few human texts pass, at every length."""
+
+import json
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+from scipy.stats import binom
+from tokenizers import Tokenizer
+
+from layervote.model_card.publishing import export, read_record, write_card
+from layervote.modeling.detector import Detector
+from layervote.modeling.errors import UsageError
+from layervote.modeling.folders import read_settings
+from layervote.modeling.pooling import Calibration, pack_flags
+from layervote.modeling.spans import sentence_starts
+from layervote.modeling.voting_detector import Reading, VotingDetector
+
+from .data import TWO_LABELS, field, parse_label, read_rows
+
+DEFAULT_RATE = 0.01
+RATES = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05, 0.075, 0.1, 0.2)
+CONFIDENCE = 0.95
+# In word tokens. A text under the first is too short to judge.
+LENGTHS = (24, 64, 128, 256, 512, 1024, 2048, 4096, 16384, 65536)
+# Crops up to this length are read afresh, because they lose the context that they had.
+LONGEST_REREAD = 64
+# No source of at least this many texts may be flagged at more than this multiple of the rate.
+LEAST_SOURCE_TEXTS = 100
+WORST_SOURCE_MULTIPLE = 3
+GROUP_SIZE = 64
+
+# Each different text, with the name of its source.
+HumanTexts = dict[str, str]
+logger = logging.getLogger(__name__)
+
+
+class TooFewTexts(UsageError):
+    def __init__(self, count: int, rate: float) -> None:
+        super().__init__(
+            f"A false-positive rate of {rate:g} needs {texts_needed(rate)} different human texts "
+            f"that are long enough to judge, and there are {count}."
+        )
+
+
+def calibrate(
+    data: str | Path,
+    output: str | Path,
+    model: str | Path | None = None,
+    fpr: float = DEFAULT_RATE,
+    text_column: str | None = None,
+    **engine_options: Any,
+) -> Path:
+    """Save to `output` a copy of the model, calibrated on the human texts in `data`."""
+    if not 0 < fpr <= RATES[-1]:
+        raise UsageError(f"The false-positive rate must be above 0 and at most {RATES[-1]}.")
+    humans = read_human_texts(data, text_column)
+    if len(humans) < texts_needed(fpr):
+        raise TooFewTexts(len(humans), fpr)
+    return export(output, model, lambda f: calibrate_in_place(f, humans, fpr, **engine_options))
+
+
+def read_human_texts(source: str | Path, text_column: str | None = None) -> HumanTexts:
+    """Every row, or where there is a label column, the rows that it calls human."""
+    rows = []
+    for row in read_rows(source, text_column):
+        label = field(row.fields, "label")
+        where = f"{source}, row {row.number}"
+        described = {name: field(row.fields, name) for name in ("set", "source", "domain")}
+        label_id = 0 if label is None else parse_label(label, TWO_LABELS, where)
+        rows.append({"text": row.text, "label": label_id, **described})
+    return human_rows(rows)
+
+
+def human_rows(rows: Any) -> HumanTexts:
+    return {
+        row["text"]: str(row["set"] or row["source"] or row["domain"] or "")
+        for row in rows
+        if row["label"] == 0
+    }
+
+
+def calibrate_in_place(folder: Path, humans: HumanTexts, fpr: float, **engine_options: Any) -> None:
+    if len(humans) < texts_needed(fpr):
+        raise TooFewTexts(len(humans), fpr)
+    config = json.loads((folder / "config.json").read_bytes())
+    detector = Detector.from_pretrained(folder, **engine_options)
+    if not isinstance(detector, VotingDetector) or len(read_settings(folder).labels) != 2:
+        raise UsageError("Only a voting model with two labels can be calibrated.")
+    config["calibration"] = asdict(fit_calibration(detector, humans, fpr))
+    (folder / "config.json").write_text(json.dumps(config, indent=2), encoding="utf-8")
+    # Results that were measured at other thresholds no longer hold.
+    write_card(folder, {k: v for k, v in read_record(folder).items() if k != "evaluations"})
+
+
+def fit_calibration(detector: VotingDetector, humans: HumanTexts, fpr: float) -> Calibration:
+    blank = Calibration(fpr, [], list(LENGTHS), [], 0, pack_flags(word_tokens(detector.tokenizer)))
+    readings = _read(detector, list(humans), "Reading")
+    usable = [r for r in readings if blank.evidence(r.tokens.ids).sum() >= LENGTHS[0]]
+    if len(usable) < texts_needed(fpr):
+        raise TooFewTexts(len(usable), fpr)
+    rng = np.random.default_rng(0)
+    sources = np.array([humans[reading.text] for reading in usable])
+    whole = [_evidence_scores(blank, reading) for reading in usable]
+    rates = sorted({fpr, *(rate for rate in RATES if texts_needed(rate) <= len(usable))})
+
+    columns = []
+    for length in LENGTHS:
+        if length <= LONGEST_REREAD:
+            texts = [_crop_text(blank, reading, length, rng) for reading in usable]
+            crops = [_evidence_scores(blank, r) for r in _read(detector, texts, "Short crops")]
+        else:
+            crops = [_crop(scores, length, rng) for scores in whole]
+        # Texts that fall short of the length stand as they are, and again with others appended:
+        # one author's long text has as high a mean, and as many chances for an odd passage.
+        alone = np.array([blank.statistic(crop) if len(crop) else -np.inf for crop in crops])
+        joined = alone.copy()
+        for source in np.unique(sources) if length > LONGEST_REREAD else ():
+            members = np.flatnonzero(sources == source)
+            stream = np.concatenate([whole[i] for i in rng.permutation(members)])
+            for index in members:
+                if len(crops[index]) < length:
+                    more = np.arange(length - len(crops[index])) + rng.integers(len(stream))
+                    longer = np.concatenate([crops[index], stream.take(more, mode="wrap")])
+                    joined[index] = blank.statistic(longer)
+        columns.append([max(threshold(s, sources, r) for s in (alone, joined)) for r in rates])
+    thresholds = (np.ceil(np.array(columns).T * 1e4) / 1e4).tolist()
+    return replace(blank, rates=rates, thresholds=thresholds, human_texts=len(usable))
+
+
+def threshold(statistics: np.ndarray, sources: np.ndarray, rate: float) -> float:
+    """The lowest at which the rate's upper confidence bound holds and no source fares badly."""
+    may_pass = np.flatnonzero(
+        binom.cdf(np.arange(len(statistics)), len(statistics), rate) <= 1 - CONFIDENCE
+    )[-1]
+    bounds = [np.sort(statistics)[::-1][may_pass]]
+    for source in np.unique(sources):
+        if len(own := np.sort(statistics[sources == source])[::-1]) >= LEAST_SOURCE_TEXTS:
+            bounds.append(own[int(WORST_SOURCE_MULTIPLE * rate * len(own))])
+    return float(max(bounds))
+
+
+def texts_needed(rate: float) -> int:
+    """The fewest texts that, with none flagged, bound the rate."""
+    return math.ceil(math.log(1 - CONFIDENCE) / math.log(1 - rate))
+
+
+def word_tokens(tokenizer: Tokenizer) -> np.ndarray:
+    """Which tokens hold a letter. A byte-level vocabulary's part of a character counts as one."""
+    pieces = tokenizer.decode_batch([[index] for index in range(tokenizer.get_vocab_size())])
+    return np.array([any(c.isalpha() or c == "\ufffd" for c in piece) for piece in pieces])
+
+
+def _read(detector: VotingDetector, texts: Sequence[str], description: str) -> list[Reading]:
+    starts = track(range(0, len(texts), GROUP_SIZE), description, console=Console(stderr=True))
+    return [r for start in starts for r in detector.read_roughly(texts[start : start + GROUP_SIZE])]
+
+
+def _evidence_scores(calibration: Calibration, reading: Reading) -> np.ndarray:
+    return reading.scores[calibration.evidence(reading.tokens.ids), 0]
+
+
+def _crop(values: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
+    start = rng.integers(max(1, len(values) - length + 1))
+    return values[start : start + length]
+
+
+def _crop_text(
+    calibration: Calibration, reading: Reading, length: int, rng: np.random.Generator
+) -> str:
+    """About `length` word tokens of a text, from the start of a sentence."""
+    ends = reading.tokens.ends[: len(reading.scores)][calibration.evidence(reading.tokens.ids)]
+    start = int(rng.choice(sentence_starts(reading.text[: ends[max(0, len(ends) - length)]])))
+    return reading.text[start : ends[ends > start][:length][-1]]

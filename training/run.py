@@ -1,0 +1,214 @@
+"""One training run, from files of texts to a finished model folder."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+import datasets
+import torch
+from transformers import TrainingArguments, set_seed
+
+from layervote.model_card.publishing import publish, require_token
+from layervote.modeling.cache import digest
+from layervote.modeling.errors import UsageError
+
+from .calibration import human_rows, read_human_texts
+from .checkpoints import latest_checkpoint, remove_checkpoints
+from .crops import Crops
+from .data import TWO_LABELS, load_labelled, require_classes
+from .examples import Openings
+from .finishing import finish
+from .models import starting_model
+from .recipes import DETECTOR, RECIPES, Recipe
+from .splits import hold_out, sample
+from .trainer import LayerVoteTrainer
+
+# The detector's default budget, which two CPU cores get through in under an hour.
+MOST_CROPS = 25_600
+CROPS_PER_TEXT = 4
+RUN_ID = ".run_id"
+# These may differ when a run is resumed, since the weights do not depend on them.
+INCIDENTAL = ("hub_", "push_to_hub", "log", "disable_tqdm", "report_to", "dataloader_", "resume_")
+
+Source = str | Path
+logger = logging.getLogger(__name__)
+
+
+def train(
+    recipe: str,
+    *,
+    train: Source | Sequence[Source],
+    output: Source,
+    dev: Source | None = None,
+    calibration: Source | None = None,
+    labels: Sequence[str] = TWO_LABELS,
+    text_column: str | None = None,
+    label_column: str = "label",
+    overwrite: bool = False,
+    **options: Any,
+) -> Path:
+    """Train a model into `output`, or resume the same run there.
+
+    Args:
+        options: Fields of `Recipe` and of `TrainingArguments`, in place of the recipe's own.
+    """
+    output = Path(output)
+    plan = _plan(recipe, options)
+    _check_call(plan, output, labels, overwrite, calibration)
+    args = _training_arguments(plan, output)
+
+    def load(source: Source) -> datasets.Dataset:
+        return load_labelled(source, labels, text_column, label_column)
+
+    sources = [train] if isinstance(train, str | Path) else train
+    data = datasets.concatenate_datasets([load(source) for source in sources])
+    require_classes(data, labels, "the training data")
+    if dev is None:
+        data, held_out, dev_name = hold_out(data, args.seed)
+        logger.info("No --dev given: holding out %s, %d texts.", dev_name, len(held_out))
+        dev_name = f"held-out {dev_name.partition(' (')[0]}"
+    else:
+        held_out, dev_name = load(dev), _public_name(dev)
+        require_classes(held_out, labels, str(dev))
+    dev_data = sample(held_out, plan.max_dev_texts, args.seed)
+    humans = None
+    if plan.name == DETECTOR.name:
+        humans = read_human_texts(calibration, text_column) if calibration else human_rows(held_out)
+
+    with args.main_process_first():
+        checkpoint = _claim(output, _run_id(plan, labels, data, dev_data), overwrite, args)
+    set_seed(args.seed)
+    model, tokenizer = starting_model(plan, labels, args.use_cpu)
+    longest = min(plan.window_size, model.config.max_position_embeddings - 2)
+    trainer = LayerVoteTrainer(
+        model,
+        args,
+        processing_class=tokenizer,
+        train_dataset=_examples(plan, data, tokenizer, min(plan.train_tokens, longest), args),
+        eval_dataset=Openings(dev_data, tokenizer, longest),
+        head_learning_rate=plan.head_learning_rate,
+        muon=plan.name == DETECTOR.name and plan.lora_rank > 0,
+        facts=_facts(plan, sources, data, dev_name, len(dev_data)),
+    )
+    trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+    if trainer.is_world_process_zero():
+        finish(trainer, output, humans)
+        if args.push_to_hub:
+            repo_id = args.hub_model_id or output.resolve().name
+            publish(repo_id, output, private=args.hub_private_repo, token=args.hub_token)
+    return output
+
+
+def _plan(name: str, options: dict[str, Any]) -> Recipe:
+    if name not in RECIPES:
+        raise UsageError(f"The recipe must be one of {', '.join(RECIPES)}, not {name!r}.")
+    own = {f.name: options.pop(f.name) for f in fields(Recipe) if f.name in options}
+    if "backbone" in own:
+        own["backbone"] = str(own["backbone"])
+    return replace(RECIPES[name], **own, arguments=RECIPES[name].arguments | options)
+
+
+def _check_call(
+    plan: Recipe, output: Path, labels: Sequence[str], overwrite: bool, calibration: Source | None
+) -> None:
+    if (output / "config.json").exists() and not overwrite:
+        raise UsageError(f"{output} holds a finished model. Give --overwrite to replace it.")
+    if len({label.casefold() for label in labels}) < max(2, len(labels)):
+        raise UsageError("--labels needs two or more different names.")
+    if labels[0].casefold() != TWO_LABELS[0]:
+        raise UsageError("The first of --labels must be human.")
+    if plan.name == DETECTOR.name and len(labels) > 2:
+        raise UsageError("The detector recipe takes two labels. For more, use fusion.")
+    if calibration and plan.name != DETECTOR.name:
+        raise UsageError("--calibration is for the detector recipe. Use `layervote calibrate`.")
+    if plan.arguments.get("push_to_hub"):
+        require_token(plan.arguments.get("hub_token"))
+
+
+def _training_arguments(plan: Recipe, output: Path) -> TrainingArguments:
+    given = plan.arguments
+    on_cpu = given.get("use_cpu", not torch.accelerator.is_available())
+    defaults = {
+        "use_cpu": on_cpu,
+        "bf16": _has_fast_bf16(on_cpu) and not given.get("fp16"),
+        "dataloader_pin_memory": not on_cpu,
+        "save_steps": given.get("eval_steps", 500),
+        "save_strategy": "epoch" if given.get("eval_strategy") == "epoch" else "steps",
+        "logging_steps": 50,
+        "label_names": ["labels"],
+        "report_to": "none",
+    }
+    try:
+        return TrainingArguments(**defaults | given | {"output_dir": str(output)})
+    except (TypeError, ValueError) as error:
+        raise UsageError(str(error)) from error
+
+
+def _has_fast_bf16(on_cpu: bool) -> bool:
+    if on_cpu:
+        return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def _run_id(plan: Recipe, labels: Sequence[str], *parts: datasets.Dataset) -> str:
+    contents = hashlib.sha256()
+    for part in parts:
+        for batch in part.iter(1000):
+            contents.update(repr(batch).encode())
+    arguments = sorted((k, v) for k, v in plan.arguments.items() if not k.startswith(INCIDENTAL))
+    return digest(replace(plan, arguments={}), arguments, list(labels), contents.hexdigest())
+
+
+def _claim(output: Path, run_id: str, overwrite: bool, args: TrainingArguments) -> Path | None:
+    """Make `output` this run's folder, and return the checkpoint to resume from, if any."""
+    marker = output / RUN_ID
+    if args.should_save and not (marker.exists() and marker.read_text() == run_id):
+        if any(output.glob("checkpoint-[0-9]*")) and not overwrite:
+            raise UsageError(
+                f"{output} holds checkpoints of a run with other data or settings. Repeat that "
+                "run's command to resume it, or give --overwrite to discard it."
+            )
+        try:
+            output.mkdir(parents=True, exist_ok=True)
+            remove_checkpoints(output)
+            marker.write_text(run_id)
+        except OSError as error:
+            raise UsageError(f"{output} cannot be written: {error}") from error
+    if checkpoint := latest_checkpoint(output):
+        logger.info("Resuming from %s.", checkpoint.name)
+    return checkpoint
+
+
+def _examples(
+    plan: Recipe, data: datasets.Dataset, tokenizer: Any, tokens: int, args: TrainingArguments
+) -> torch.utils.data.Dataset:
+    if plan.name != DETECTOR.name:
+        return Openings(data, tokenizer, tokens)
+    batch = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
+    default = min(MOST_CROPS, CROPS_PER_TEXT * len(data))
+    count = args.max_steps * batch if args.max_steps > 0 else default
+    return Crops(list(data), tokenizer, tokens, count, args.seed)
+
+
+def _facts(
+    plan: Recipe, sources: Sequence[Source], data: datasets.Dataset, dev_name: str, dev_texts: int
+) -> dict[str, Any]:
+    shown = ("train_tokens", "lora_rank", "freeze_word_embeddings")
+    return {
+        "recipe": plan.name,
+        "backbone": _public_name(plan.backbone),
+        "backbone_on_hub": "/" in _public_name(plan.backbone),
+        "train": {"names": [_public_name(source) for source in sources], "texts": len(data)},
+        "dev": {"name": dev_name, "texts": dev_texts},
+        "languages": [lang for lang, _ in Counter(data["lang"][:]).most_common() if lang],
+        "settings": {name: asdict(plan)[name] for name in shown},
+    }
+
+
+def _public_name(source: Source) -> str:
+    """A Hub id as it is, and of a path only its last part."""
+    return Path(source).resolve().name if Path(source).exists() else str(source)
