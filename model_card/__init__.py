@@ -1,5 +1,5 @@
 """The model card, its figures, and exporting and publishing a model."""
 
-from .publishing import export, publish
+from layervote.model_card.publishing import export, publish
 
 __all__ = ["export", "publish"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .card import TEMPLATES
+from layervote.model_card.card import TEMPLATES
 
 
 def layer_norm_figure(norms: Sequence[float], last_layer: int) -> str:

@@ -9,11 +9,10 @@ from typing import Any
 from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
+from layervote.model_card.card import THIS_FOLDER, render_card
+from layervote.model_card.figures import layer_norm_figure
 from layervote.modeling.errors import UsageError
 from layervote.modeling.folders import model_folder
-
-from .card import THIS_FOLDER, render_card
-from .figures import layer_norm_figure
 
 Record = dict[str, Any]
 

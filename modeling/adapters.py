@@ -9,8 +9,8 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from peft.tuners.lora import LoraLayer
 from safetensors.torch import load, save_file
 
-from .auto import XLMRobertaForLayerFusionTokenVoting
-from .backbones import from_backbone
+from layervote.modeling.auto import XLMRobertaForLayerFusionTokenVoting
+from layervote.modeling.backbones import from_backbone
 
 ADAPTED_LAYERS = r".*\.layer\.\d+\..*(query|key|value|dense)"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
@@ -23,6 +23,7 @@ def add_adapter(model: Any, rank: int) -> PeftModel:
         target_modules=ADAPTED_LAYERS,
         modules_to_save=["fusion" if hasattr(model, "fusion") else "classifier"],
     )
+    model.name_or_path = ""  # Or PEFT would ask the Hub about it at every checkpoint.
     adapted = get_peft_model(model, config)
     for layer in adapted.modules():
         if isinstance(layer, LoraLayer):

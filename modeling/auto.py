@@ -2,8 +2,8 @@
 
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
-from .configuration_layer_fusion import LayerFusionConfig
-from .modeling_layer_fusion import XLMRobertaForLayerFusionTokenVoting
+from layervote.modeling.configuration_layer_fusion import LayerFusionConfig
+from layervote.modeling.modeling_layer_fusion import XLMRobertaForLayerFusionTokenVoting
 
 __all__ = ["LayerFusionConfig", "XLMRobertaForLayerFusionTokenVoting"]
 

@@ -8,12 +8,12 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerFast
-from transformers.utils import logging
 
-from .auto import LayerFusionConfig, XLMRobertaForLayerFusionTokenVoting
-from .companions import TOKENIZER_FILES
-from .errors import UsageError
-from .normalization import add_normalization
+from layervote.modeling.auto import LayerFusionConfig, XLMRobertaForLayerFusionTokenVoting
+from layervote.modeling.companions import TOKENIZER_FILES
+from layervote.modeling.errors import UsageError
+from layervote.modeling.loading import quiet_transformers
+from layervote.modeling.normalization import add_normalization
 
 ENCODER_TYPES = ("xlm-roberta", "roberta", LayerFusionConfig.model_type)
 # The model cuts its own windows, so the tokenizer must neither truncate nor warn.
@@ -71,9 +71,7 @@ def tokenizer_files(tokenizer: PreTrainedTokenizerFast) -> dict[str, bytes]:
 def _load_weights(
     backbone: str | Path, config: LayerFusionConfig, revision: str | None
 ) -> XLMRobertaForLayerFusionTokenVoting:
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()  # New layer vectors and dropped layers are intended.
-    try:
+    with quiet_transformers():  # New layer vectors and dropped layers are intended.
         model, loading = XLMRobertaForLayerFusionTokenVoting.from_pretrained(
             backbone,
             config=config,
@@ -82,8 +80,6 @@ def _load_weights(
             ignore_mismatched_sizes=True,
             output_loading_info=True,
         )
-    finally:
-        logging.set_verbosity(verbosity)
     unloaded = [*loading["missing_keys"], *(entry[0] for entry in loading["mismatched_keys"])]
     if random_weights := sorted(key for key in unloaded if key.startswith("roberta.")):
         raise UsageError(f"{backbone} lacks encoder weights, such as {random_weights[0]}.")

@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from . import normalization
-from .cache import cached_folder, content_digest
-from .errors import UsageError
+from layervote.modeling import normalization
+from layervote.modeling.cache import cached_folder, content_digest
+from layervote.modeling.errors import UsageError
 
 WEIGHTS = Path(__file__).parent / "weights"
 BACKBONE = "FacebookAI/xlm-roberta-base"
@@ -30,7 +30,7 @@ def _assemble(folder: Path) -> None:
     )
     from huggingface_hub import snapshot_download
 
-    from .adapters import apply_difference
+    from layervote.modeling.adapters import apply_difference
 
     try:
         backbone = snapshot_download(

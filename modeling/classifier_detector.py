@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from transformers import AutoTokenizer
 
-from .detection import HUMAN, MACHINE, TOO_SHORT, Detection
-from .detector import Detector
-from .engines import choose_device
-from .errors import UsageError
-from .loading import load_model
-from .tokenization import without_surrogates
-from .windows import batch_by_length
+from layervote.modeling.detection import HUMAN, MACHINE, TOO_SHORT, Detection
+from layervote.modeling.detector import Detector
+from layervote.modeling.engines import choose_device, safe_threads
+from layervote.modeling.errors import UsageError
+from layervote.modeling.loading import load_model
+from layervote.modeling.tokenization import without_surrogates
+from layervote.modeling.windows import batch_by_length
 
 HUMAN_LABELS = ("human", "real", "label_0")
 LONGEST_INPUT = 512
@@ -28,7 +28,7 @@ class ClassifierDetector(Detector):
             raise UsageError(f"None of this model's labels means human: {', '.join(self.labels)}.")
         self._human = humans[0]
         device = choose_device(self._options["device"])
-        self.model = load_model(self.folder, device, self._options["threads"])
+        self.model = load_model(self.folder, device, safe_threads(self._options["threads"]))
         self.tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
 
     def _detect(self, texts: list[str]) -> list[Detection]:

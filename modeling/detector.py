@@ -6,11 +6,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from .cache import content_digest, digest
-from .detection import Detection, Sentence
-from .engines import ENGINES
-from .errors import UsageError
-from .folders import VOTING_MODEL_TYPE, model_folder, read_settings
+from layervote.modeling.cache import content_digest, digest
+from layervote.modeling.detection import Detection, Sentence
+from layervote.modeling.engines import ENGINES
+from layervote.modeling.errors import UsageError
+from layervote.modeling.folders import VOTING_MODEL_TYPE, model_folder, read_settings
 
 # Texts are scored in groups of about this size, which bounds memory for any number of them.
 GROUP_CHARACTERS = 500_000
@@ -65,11 +65,11 @@ class Detector(ABC):
         folder = model_folder(model)
         kind: type[Detector]
         if read_settings(folder).model_type == VOTING_MODEL_TYPE:
-            from .voting_detector import VotingDetector
+            from layervote.modeling.voting_detector import VotingDetector
 
             kind = VotingDetector
         else:
-            from .classifier_detector import ClassifierDetector
+            from layervote.modeling.classifier_detector import ClassifierDetector
 
             kind = ClassifierDetector
         detector = kind(folder, fpr, device, threads, engine)

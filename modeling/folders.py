@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from types import SimpleNamespace
 
-from .errors import UsageError
+from layervote.modeling.errors import UsageError
 
 BUNDLED = "bundled"
 VOTING_MODEL_TYPE = "xlm-roberta-layer-fusion"
@@ -16,7 +16,7 @@ MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "README.md", "*.sv
 def model_folder(model: str | Path | None) -> Path:
     """The folder of the bundled detector (None), of a local model, or of a Hub id."""
     if model is None or model == BUNDLED:
-        from .bundled import bundled_folder
+        from layervote.modeling.bundled import bundled_folder
 
         return bundled_folder()
     folder = Path(model)

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 import regex
 
-from .detection import Sentence, Span
+from layervote.modeling.detection import Sentence, Span
 
 # A single line break is not a boundary: it may be nothing but wrapping.
 SENTENCE_BREAK = regex.compile(

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from tokenizers import Tokenizer
 
-from .errors import UsageError
+from layervote.modeling.errors import UsageError
 
 SURROGATE = regex.compile(r"[\ud800-\udfff]")
 # The tokenizer needs hundreds of bytes a character, so it gets a book in parts of about this size.

@@ -1,7 +1,6 @@
 """Detection with a voting model: tokens, windows, scores, pooling, spans."""
 
 import os
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,17 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from .detection import HUMAN, MACHINE, MIXED, TOO_SHORT, Detection
-from .detector import Detector, Explanation, grouped
-from .engines import Engine, load_engine
-from .pooling import Calibration, label_probabilities, label_scores
-from .spans import SentenceScores
-from .tokenization import Tokens, load_tokenizer, tokenize
-from .windows import cut_windows
+from layervote.modeling.detection import HUMAN, MACHINE, MIXED, TOO_SHORT, Detection
+from layervote.modeling.detector import Detector, Explanation, grouped
+from layervote.modeling.engines import Engine, load_engine
+from layervote.modeling.pooling import Calibration, label_probabilities, label_scores
+from layervote.modeling.spans import SentenceScores
+from layervote.modeling.tokenization import Tokens, load_tokenizer, tokenize
+from layervote.modeling.windows import cut_windows
 
 # A flagged text is `mixed` when less of it than this lies in machine passages.
 WHOLLY_MACHINE = 0.85
-IMPORTING_PROCESS = os.getpid()
 
 
 @dataclass(frozen=True)
@@ -46,11 +44,7 @@ class VotingDetector(Detector):
         """Loaded on first use, and again after a fork, which leaves its threads behind."""
         with self._loading:
             if os.getpid() not in self._engines:
-                options = self._options
-                if os.getpid() != IMPORTING_PROCESS and "torch" in sys.modules:
-                    # A forked PyTorch waits for ever for its parent's threads, unless it uses none.
-                    options = {**options, "threads": 1}
-                self._engines[os.getpid()] = load_engine(self.folder, **options)
+                self._engines[os.getpid()] = load_engine(self.folder, **self._options)
             return self._engines[os.getpid()]
 
     def explain(self, texts: Iterable[str]) -> list[Explanation]:

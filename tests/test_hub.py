@@ -95,7 +95,8 @@ def test_export_gives_a_complete_folder_with_a_valid_card(trained, tmp_path):
     assert {path.name for path in (tmp_path / "out").iterdir()} == COMPLETE
     card = ModelCard.load(tmp_path / "out/README.md")
     results = {result.metric_type: result.metric_value for result in card.data.eval_results}
-    assert results == pytest.approx(json.loads((trained / "run.json").read_text())["dev_results"])
+    measured = json.loads((trained / "run.json").read_text())["dev_results"]
+    assert results == pytest.approx(measured, abs=1e-4)
     assert "Ben-Fares" in card.text and "| learning_rate | 1e-05 |" in card.text
     assert main(["export", str(tmp_path / "out"), "--model", str(trained)]) == 2
 

@@ -12,7 +12,7 @@ from layervote import Detector
 from layervote.cli import main
 from layervote.modeling.adapters import apply_difference
 from layervote.modeling.errors import UsageError
-from layervote.training import LayerVoteTrainer, checkpoints, train, trainer
+from layervote.training import LayerVoteTrainer, train, trainer
 from layervote.training.data import load_labelled
 from layervote.training.splits import hold_out
 
@@ -95,7 +95,7 @@ def test_ranks_accumulation_and_one_process_give_the_same_update(backbone, tmp_p
         (LayerVoteTrainer, "_save_rng_state", 1),
         (LayerVoteTrainer, "_save_optimizer_and_scheduler", 3),
         (trainer, "seal", 2),
-        (checkpoints.shutil, "rmtree", 1),
+        (trainer, "remove_checkpoints", 3),
         (LayerVoteTrainer, "run_record", 1),
     ],
 )

@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .calibration import calibrate
-    from .evaluation import evaluate
-    from .run import train
-    from .trainer import LayerVoteTrainer
+    from layervote.training.calibration import calibrate
+    from layervote.training.evaluation import evaluate
+    from layervote.training.run import train
+    from layervote.training.trainer import LayerVoteTrainer
 
 __all__ = ["LayerVoteTrainer", "calibrate", "evaluate", "train"]
 

@@ -4,8 +4,7 @@ import logging
 from argparse import ArgumentParser
 
 from layervote.modeling.errors import UsageError
-
-from .arguments import add_arguments, run_from_arguments
+from layervote.training.arguments import add_arguments, run_from_arguments
 
 parser = ArgumentParser(prog="layervote.training", allow_abbrev=False)
 add_arguments(parser)

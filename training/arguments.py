@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from .recipes import RECIPES
+from layervote.training.recipes import RECIPES
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "train": {"required": True, "nargs": "+", "metavar": "DATA", "help": "files or Hub datasets"},
@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run_from_arguments(args: Namespace, other_flags: Sequence[str]) -> None:
     from transformers import HfArgumentParser, TrainingArguments
 
-    from .run import train
+    from layervote.training.run import train
 
     parser = HfArgumentParser(TrainingArguments, usage=SUPPRESS, allow_abbrev=False)
     for action in parser._actions:

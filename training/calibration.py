@@ -21,8 +21,7 @@ from layervote.modeling.folders import read_settings
 from layervote.modeling.pooling import Calibration, pack_flags
 from layervote.modeling.spans import sentence_starts
 from layervote.modeling.voting_detector import Reading, VotingDetector
-
-from .data import TWO_LABELS, field, parse_label, read_rows
+from layervote.training.data import TWO_LABELS, field, parse_label, read_rows
 
 DEFAULT_RATE = 0.01
 RATES = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05, 0.075, 0.1, 0.2)

@@ -9,8 +9,7 @@ from transformers import PreTrainedTokenizerFast
 
 from layervote.modeling.modeling_layer_fusion import IGNORED_LABEL
 from layervote.modeling.spans import sentence_starts
-
-from .balance import Record, TextSampler
+from layervote.training.balance import Record, TextSampler
 
 # The share of crops in which a second text takes over, and how often it is of the other class.
 SPLICED_SHARE = 0.3

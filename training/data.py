@@ -11,8 +11,7 @@ import datasets
 from layervote.modeling.detection import HUMAN, MACHINE
 from layervote.modeling.errors import UsageError
 from layervote.modeling.tokenization import without_surrogates
-
-from .tables import Row, find_column, read_table
+from layervote.training.tables import Row, find_column, read_table
 
 TWO_LABELS = (HUMAN, MACHINE)
 # Optional columns that steer splitting and sampling.

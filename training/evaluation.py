@@ -13,10 +13,9 @@ from rich.progress import track
 from layervote.modeling.detection import ERROR, MIXED, TOO_SHORT, Detection, Span
 from layervote.modeling.detector import Detector
 from layervote.modeling.errors import UsageError
-
-from .data import TWO_LABELS, field, parse_label, read_rows, required_field
-from .metrics import DetectionMetric
-from .tables import Row, find_column, read_records
+from layervote.training.data import TWO_LABELS, field, parse_label, read_rows, required_field
+from layervote.training.metrics import DetectionMetric
+from layervote.training.tables import Row, find_column, read_records
 
 # `--by length` works without such a column, on these bands of characters.
 LENGTH_BANDS = (300, 1000, 3000)

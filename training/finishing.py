@@ -8,9 +8,8 @@ from peft import PeftModel
 
 from layervote.model_card.publishing import move_model, write_model
 from layervote.modeling.adapters import save_adapter
-
-from .calibration import DEFAULT_RATE, HumanTexts, TooFewTexts, calibrate_in_place
-from .trainer import LayerVoteTrainer
+from layervote.training.calibration import DEFAULT_RATE, HumanTexts, TooFewTexts, calibrate_in_place
+from layervote.training.trainer import LayerVoteTrainer
 
 logger = logging.getLogger(__name__)
 

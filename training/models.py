@@ -12,8 +12,7 @@ from layervote.modeling.backbones import from_backbone
 from layervote.modeling.bundled import BACKBONE, BACKBONE_REVISION
 from layervote.modeling.errors import UsageError
 from layervote.modeling.folders import BUNDLED, model_folder
-
-from .recipes import BASELINE, DETECTOR, Recipe
+from layervote.training.recipes import BASELINE, DETECTOR, Recipe
 
 
 def starting_model(recipe: Recipe, labels: Sequence[str], on_cpu: bool) -> tuple[Any, Any]:

@@ -15,17 +15,16 @@ from transformers import TrainingArguments, set_seed
 from layervote.model_card.publishing import publish, require_token
 from layervote.modeling.cache import digest
 from layervote.modeling.errors import UsageError
-
-from .calibration import human_rows, read_human_texts
-from .checkpoints import latest_checkpoint, remove_checkpoints
-from .crops import Crops
-from .data import TWO_LABELS, load_labelled, require_classes
-from .examples import Openings
-from .finishing import finish
-from .models import starting_model
-from .recipes import DETECTOR, RECIPES, Recipe
-from .splits import hold_out, sample
-from .trainer import LayerVoteTrainer
+from layervote.training.calibration import human_rows, read_human_texts
+from layervote.training.checkpoints import latest_checkpoint, remove_checkpoints
+from layervote.training.crops import Crops
+from layervote.training.data import TWO_LABELS, load_labelled, require_classes
+from layervote.training.examples import Openings
+from layervote.training.finishing import finish
+from layervote.training.models import starting_model
+from layervote.training.recipes import DETECTOR, RECIPES, Recipe
+from layervote.training.splits import hold_out, sample
+from layervote.training.trainer import LayerVoteTrainer
 
 # The detector's default budget, which two CPU cores get through in under an hour.
 MOST_CROPS = 25_600
@@ -59,7 +58,7 @@ def train(
     output = Path(output)
     plan = _plan(recipe, options)
     _check_call(plan, output, labels, overwrite, calibration)
-    args = _training_arguments(plan, output)
+    args = training_arguments(plan, output)
 
     def load(source: Source) -> datasets.Dataset:
         return load_labelled(source, labels, text_column, label_column)
@@ -108,7 +107,8 @@ def _plan(name: str, options: dict[str, Any]) -> Recipe:
         raise UsageError(f"The recipe must be one of {', '.join(RECIPES)}, not {name!r}.")
     own = {f.name: options.pop(f.name) for f in fields(Recipe) if f.name in options}
     if "backbone" in own:
-        own["backbone"] = str(own["backbone"])
+        # A recipe's depth was chosen for its own backbone.
+        own = {"layers": None} | own | {"backbone": str(own["backbone"])}
     return replace(RECIPES[name], **own, arguments=RECIPES[name].arguments | options)
 
 
@@ -129,7 +129,7 @@ def _check_call(
         require_token(plan.arguments.get("hub_token"))
 
 
-def _training_arguments(plan: Recipe, output: Path) -> TrainingArguments:
+def training_arguments(plan: Recipe, output: Source) -> TrainingArguments:
     given = plan.arguments
     on_cpu = given.get("use_cpu", not torch.accelerator.is_available())
     defaults = {

@@ -14,11 +14,10 @@ from transformers.trainer import TRAINING_ARGS_NAME
 from layervote.model_card.publishing import publish_model, require_token
 from layervote.modeling.backbones import tokenizer_files
 from layervote.modeling.companions import TravelsWithCompanions
-
-from .checkpoints import remove_checkpoints, seal
-from .examples import collate
-from .metrics import DetectionMetric
-from .optimizer import MuonAndAdamW
+from layervote.training.checkpoints import remove_checkpoints, seal
+from layervote.training.examples import collate
+from layervote.training.metrics import DetectionMetric
+from layervote.training.optimizer import MuonAndAdamW
 
 HEAD_NAMES = ("fusion.", "classifier.")
 REPORTED_ARGUMENTS = (

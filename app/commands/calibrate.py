@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from .options import add_detector_options
+from layervote.commands.options import add_detector_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

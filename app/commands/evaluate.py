@@ -5,9 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from layervote.commands.options import add_detector_options, load_detector
 from layervote.modeling.errors import UsageError
-
-from .options import add_detector_options, load_detector
 
 
 def add_arguments(parser: ArgumentParser) -> None:

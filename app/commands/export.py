@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from .options import add_model_option
+from layervote.commands.options import add_model_option
 
 
 def add_arguments(parser: ArgumentParser) -> None:

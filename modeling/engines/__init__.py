@@ -1,5 +1,6 @@
 """Engines take one step, from windows to token scores. This module picks one for the hardware."""
 
+import os
 import sys
 from collections.abc import Iterable
 from importlib import metadata
@@ -9,9 +10,10 @@ from typing import Protocol
 
 import numpy as np
 
-from ..errors import UsageError
+from layervote.modeling.errors import UsageError
 
 ENGINES = ("auto", "openvino", "torch")
+IMPORTING_PROCESS = os.getpid()
 
 
 class Engine(Protocol):
@@ -33,17 +35,22 @@ class Engine(Protocol):
 
 def load_engine(folder: Path, engine: str, device: str | None, threads: int | None) -> Engine:
     """The fastest engine that agrees with float32, or with `torch`, float32 PyTorch itself."""
-    device = choose_device(device)
+    device, threads = choose_device(device), safe_threads(threads)
     if engine == "openvino" or (engine == "auto" and device == "cpu" and find_spec("openvino")):
-        from .openvino_engine import load_openvino_engine
+        from layervote.modeling.engines.openvino_engine import load_openvino_engine
 
         if (loaded := load_openvino_engine(folder, threads)) is not None:
             return loaded
         if engine == "openvino":
             raise UsageError("OpenVINO disagrees with PyTorch on this model. Use the torch engine.")
-    from .torch_engine import load_torch_engine
+    from layervote.modeling.engines.torch_engine import load_torch_engine
 
     return load_torch_engine(folder, device, threads, reduce_precision=engine == "auto")
+
+
+def safe_threads(threads: int | None) -> int | None:
+    """A forked PyTorch waits for ever for its parent's threads, unless it uses none."""
+    return 1 if os.getpid() != IMPORTING_PROCESS and "torch" in sys.modules else threads
 
 
 def choose_device(device: str | None) -> str:

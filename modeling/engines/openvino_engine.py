@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cache import cached_folder, content_digest, digest
-from ..folders import read_settings
-from .openvino_runtime import openvino
+from layervote.modeling.cache import cached_folder, content_digest, digest
+from layervote.modeling.engines.openvino_runtime import openvino
+from layervote.modeling.folders import read_settings
 
 # Raise this when a change to the export makes cached engines stale.
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 EXACT = "f32"
 CAPABILITIES = "OPTIMIZATION_CAPABILITIES"
 # Settings that leave the network alone, so that a recalibrated model shares its engine.
@@ -31,10 +31,10 @@ class OpenVinoEngine:
         self.name, self.tolerance = f"openvino {precision}", tolerance
         streams = threads or _usable_cores()
         self._model = openvino.Core().compile_model(
-            folder / ("int8.xml" if precision == "int8" else "float.xml"),
+            folder / ("int8.xml" if precision.startswith("int8") else "float.xml"),
             "CPU",
             {
-                "INFERENCE_PRECISION_HINT": EXACT if precision == "int8" else precision,
+                "INFERENCE_PRECISION_HINT": precision.removeprefix("int8+"),
                 "INFERENCE_NUM_THREADS": streams,
                 "NUM_STREAMS": streams,
                 "ENABLE_CPU_PINNING": False,
@@ -65,7 +65,7 @@ def load_openvino_engine(model_folder: Path, threads: int | None) -> OpenVinoEng
     """The engine that won on this CPU when the model was first used, if any passed its check."""
 
     def build(folder: Path) -> None:
-        from .openvino_build import build_engines
+        from layervote.modeling.engines.openvino_build import build_engines
 
         choice = build_engines(model_folder, folder, threads)
         (folder / "choice.json").write_text(json.dumps(choice))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..folders import read_settings
-from ..tokenization import load_tokenizer
-from ..windows import cut_windows
+from layervote.modeling.folders import read_settings
+from layervote.modeling.tokenization import load_tokenizer
+from layervote.modeling.windows import cut_windows
 
 # The most that a window's mean score may move, in logits, for an engine to be used at all.
 LARGEST_SHIFT = 0.5

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..auto import XLMRobertaForLayerFusionTokenVoting
-from ..loading import load_model
-from .self_check import measure_tolerance, probe_windows
+from layervote.modeling.auto import XLMRobertaForLayerFusionTokenVoting
+from layervote.modeling.engines.self_check import measure_tolerance, probe_windows
+from layervote.modeling.loading import load_model
 
 
 class TorchEngine:
