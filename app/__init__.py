@@ -4,11 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from layervote.modeling.auto import LayerFusionConfig, XLMRobertaForLayerFusionTokenVoting
+    from layervote.modeling.auto import (
+        LayerFusionConfig,
+        RobertaForStylometricClassification,
+        StylometricConfig,
+        XLMRobertaForLayerFusionTokenVoting,
+    )
     from layervote.modeling.detection import Detection
     from layervote.modeling.detector import Detector
 
-__all__ = ["Detection", "Detector", "LayerFusionConfig", "XLMRobertaForLayerFusionTokenVoting"]
+__all__ = [
+    "Detection",
+    "Detector",
+    "LayerFusionConfig",
+    "RobertaForStylometricClassification",
+    "StylometricConfig",
+    "XLMRobertaForLayerFusionTokenVoting",
+]
 
 _MODULES = {"Detection": "detection", "Detector": "detector"}
 

@@ -30,7 +30,8 @@ from layervote import Detector
 from layervote.modeling.engines.openvino_runtime import openvino
 from layervote.modeling.engines.quantization import quantize
 from layervote.modeling.loading import quiet_transformers
-from layervote.training.data import field, read_rows
+from layervote.training.data import read_rows
+from layervote.training.labels import field
 from layervote.training.metrics import figures
 
 STOCK = "FacebookAI/xlm-roberta-base"

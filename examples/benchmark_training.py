@@ -15,8 +15,9 @@ import transformers
 from datasets import Dataset
 
 from layervote.training import LayerVoteTrainer
-from layervote.training.data import TWO_LABELS, load_labelled
+from layervote.training.data import load_labelled
 from layervote.training.examples import Openings
+from layervote.training.labels import TWO_LABELS
 from layervote.training.models import starting_model
 from layervote.training.recipes import FUSION
 from layervote.training.run import training_arguments
@@ -71,7 +72,7 @@ def main() -> None:
     args = parser.parse_args()
     options = {"max_steps": args.steps, "per_device_train_batch_size": BATCH, "save_strategy": "no"}
     with tempfile.TemporaryDirectory() as folder:
-        common = (load_labelled(args.data), args.layers, folder, options)
+        common = (load_labelled([args.data])[0], args.layers, folder, options)
         rates = {
             "stock Trainer script": texts_a_second(stock_trainer(*common)),
             "fusion": texts_a_second(our_trainer(*common, frozen=False)),

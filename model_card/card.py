@@ -6,7 +6,7 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, FileSystemLoader
 
-from layervote.modeling.folders import VOTING_MODEL_TYPE, read_settings
+from layervote.modeling.folders import STYLOMETRIC_MODEL_TYPE, VOTING_MODEL_TYPE, read_settings
 
 # What the usage snippet loads until the model has a name on the Hub.
 THIS_FOLDER = "."
@@ -54,5 +54,6 @@ def render_card(folder: Path, record: dict[str, Any], repo_id: str) -> str:
         repo_id=repo_id,
         config=settings,
         is_voting=settings.model_type == VOTING_MODEL_TYPE,
+        is_stylometric=settings.model_type == STYLOMETRIC_MODEL_TYPE,
         run=record,
     )

@@ -80,16 +80,15 @@ def write_model(
     """Weights, tokenizer, remote code and card."""
     from layervote.modeling.backbones import tokenizer_files
 
+    if hasattr(model, "companions"):
+        model.companions = tokenizer_files(tokenizer)
+    else:
+        tokenizer.save_pretrained(folder)
     model.save_pretrained(folder)
     if hasattr(model, "fusion"):
         norms = model.fusion.weight.detach().abs().sum((1, 2)).tolist()
         figure = layer_norm_figure(norms, last_layer=model.config.num_hidden_layers)
-        for name, data in (
-            tokenizer_files(tokenizer) | {"layer_norms.svg": figure.encode()}
-        ).items():
-            (folder / name).write_bytes(data)
-    else:
-        tokenizer.save_pretrained(folder)
+        (folder / "layer_norms.svg").write_text(figure, encoding="utf-8")
     write_card(folder, record, repo_id)
 
 
@@ -116,4 +115,9 @@ def _open(model: str | Path | None) -> tuple[Any, Any, Record]:
     from layervote.modeling.loading import load_model
 
     folder = model_folder(model)
-    return load_model(folder), AutoTokenizer.from_pretrained(folder), read_record(folder)
+    loaded = load_model(folder)
+    return (
+        loaded,
+        AutoTokenizer.from_pretrained(folder, trust_remote_code=False),
+        read_record(folder),
+    )

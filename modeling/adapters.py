@@ -13,6 +13,7 @@ from layervote.modeling.auto import XLMRobertaForLayerFusionTokenVoting
 from layervote.modeling.backbones import from_backbone
 
 ADAPTED_LAYERS = r".*\.layer\.\d+\..*(query|key|value|dense)"
+HEADS = ("fusion", "classifier")
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 
 
@@ -21,7 +22,7 @@ def add_adapter(model: Any, rank: int) -> PeftModel:
         r=rank,
         lora_alpha=2 * rank,
         target_modules=ADAPTED_LAYERS,
-        modules_to_save=["fusion" if hasattr(model, "fusion") else "classifier"],
+        modules_to_save=[name for name, _ in model.named_children() if name in HEADS],
     )
     model.name_or_path = ""  # Or PEFT would ask the Hub about it at every checkpoint.
     adapted = get_peft_model(model, config)

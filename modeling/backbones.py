@@ -1,4 +1,4 @@
-"""Start a voting model and its tokenizer from a pretrained encoder."""
+"""Start one of our models and its tokenizer from a pretrained encoder."""
 
 import json
 import tempfile
@@ -9,48 +9,50 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerFast
 
-from layervote.modeling.auto import LayerFusionConfig, XLMRobertaForLayerFusionTokenVoting
+from layervote.modeling.auto import XLMRobertaForLayerFusionTokenVoting
 from layervote.modeling.companions import TOKENIZER_FILES
 from layervote.modeling.errors import UsageError
 from layervote.modeling.loading import quiet_transformers
 from layervote.modeling.normalization import add_normalization
 
-ENCODER_TYPES = ("xlm-roberta", "roberta", LayerFusionConfig.model_type)
+ENCODER_TYPES = ("xlm-roberta", "roberta")
 # The model cuts its own windows, so the tokenizer must neither truncate nor warn.
 NO_LENGTH_LIMIT = 10**9
 
 
 def from_backbone(
     backbone: str | Path,
+    model_class: Any = XLMRobertaForLayerFusionTokenVoting,
     *,
     layers: int | None = None,
     fold_disguises: bool = False,
     revision: str | None = None,
     **settings: Any,
-) -> tuple[XLMRobertaForLayerFusionTokenVoting, PreTrainedTokenizerFast]:
-    """An uncalibrated model on an XLM-R, RoBERTa or voting checkpoint, and its tokenizer.
+) -> tuple[Any, PreTrainedTokenizerFast]:
+    """An uncalibrated model on an XLM-R or RoBERTa checkpoint or one of its kind, and a tokenizer.
 
     Args:
         layers: Keep only the encoder's first layers.
         fold_disguises: Have the tokenizer undo look-alike letters, quote style and the like.
-        settings: Arguments of `LayerFusionConfig`.
+        settings: Arguments of the model's config.
     """
     stored, _ = PreTrainedConfig.get_config_dict(backbone, revision=revision)
     kind = stored.pop("model_type", None)
-    if kind not in ENCODER_TYPES:
+    is_ours = kind == model_class.config_class.model_type
+    if not is_ours and kind not in ENCODER_TYPES:
         raise UsageError(f"{backbone} is not an XLM-R or RoBERTa checkpoint (its type is {kind}).")
     depth = stored["num_hidden_layers"]
     if layers is not None and not 1 <= layers <= depth:
         raise UsageError(f"{backbone} has {depth} layers, so it cannot be cut to {layers}.")
-    is_voting = kind == LayerFusionConfig.model_type
-    if not is_voting or "id2label" in settings:
+    if not is_ours or "id2label" in settings:
         stored = {k: v for k, v in stored.items() if k not in ("id2label", "label2id")}
-    overrides = {"num_hidden_layers": layers or depth, "calibration": None, **settings}
-    model = _load_weights(backbone, LayerFusionConfig(**stored | overrides), revision)
+    stored.pop("calibration", None)
+    config = model_class.config_class(**stored | {"num_hidden_layers": layers or depth} | settings)
+    model = _load_weights(model_class, backbone, config, revision)
 
     tokenizer = AutoTokenizer.from_pretrained(backbone, revision=revision)
-    if not is_voting:
-        tokenizer = _voting_tokenizer(tokenizer, fold_disguises)
+    if not is_ours:
+        tokenizer = _own_tokenizer(tokenizer, model_class.tokenizer_class, fold_disguises)
     model.companions = tokenizer_files(tokenizer)
     return model, tokenizer
 
@@ -63,16 +65,15 @@ def tokenizer_files(tokenizer: PreTrainedTokenizerFast) -> dict[str, bytes]:
         tokenizer.save_pretrained(folder)
         files = {name: Path(folder, name).read_bytes() for name in TOKENIZER_FILES}
     settings = json.loads(files["tokenizer_config.json"])
-    # The one name that transformers 4 and 5 both know, and that keeps our normalizer.
-    settings["tokenizer_class"] = "PreTrainedTokenizerFast"
+    if "auto_map" not in settings:
+        # The one name that transformers 4 and 5 both know, and that keeps our normalizer.
+        settings["tokenizer_class"] = "PreTrainedTokenizerFast"
     return files | {"tokenizer_config.json": json.dumps(settings, indent=2).encode()}
 
 
-def _load_weights(
-    backbone: str | Path, config: LayerFusionConfig, revision: str | None
-) -> XLMRobertaForLayerFusionTokenVoting:
-    with quiet_transformers():  # New layer vectors and dropped layers are intended.
-        model, loading = XLMRobertaForLayerFusionTokenVoting.from_pretrained(
+def _load_weights(model_class: Any, backbone: str | Path, config: Any, revision: str | None) -> Any:
+    with quiet_transformers():  # A new head and dropped layers are intended.
+        model, loading = model_class.from_pretrained(
             backbone,
             config=config,
             revision=revision,
@@ -86,10 +87,12 @@ def _load_weights(
     return model
 
 
-def _voting_tokenizer(stock: Any, fold_disguises: bool) -> PreTrainedTokenizerFast:
+def _own_tokenizer(
+    stock: Any, tokenizer_class: Any, fold_disguises: bool
+) -> PreTrainedTokenizerFast:
     backend: Tokenizer = stock.backend_tokenizer
     add_normalization(backend, fold_disguises=fold_disguises)
-    return PreTrainedTokenizerFast(
+    return tokenizer_class(
         tokenizer_object=backend,
         model_max_length=NO_LENGTH_LIMIT,
         model_input_names=["input_ids", "attention_mask"],

@@ -1,4 +1,4 @@
-"""Detection with a stock sequence classifier, such as the `baseline` recipe makes."""
+"""Detection with a model that scores whole texts: a stylometric or a stock classifier."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from layervote.modeling.detector import Detector
 from layervote.modeling.engines import choose_device, safe_threads
 from layervote.modeling.errors import UsageError
 from layervote.modeling.loading import load_model
+from layervote.modeling.modeling_windowed import WindowedModel
 from layervote.modeling.tokenization import without_surrogates
 from layervote.modeling.windows import batch_by_length
 
@@ -19,7 +20,7 @@ LONGEST_INPUT = 512
 
 
 class ClassifierDetector(Detector):
-    """Reads a text's first 512 tokens, as such classifiers do, and finds no passages."""
+    """Finds no passages. A stock classifier reads only a text's first 512 tokens."""
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -33,12 +34,16 @@ class ClassifierDetector(Detector):
 
     def _detect(self, texts: list[str]) -> list[Detection]:
         limit = min(LONGEST_INPUT, self.model.config.max_position_embeddings - 2)
-        encoded = self.tokenizer(
-            [without_surrogates(text) for text in texts], truncation=True, max_length=limit
-        )["input_ids"]
+        cut = (
+            {}
+            if isinstance(self.model, WindowedModel)
+            else {"truncation": True, "max_length": limit}
+        )
+        columns = self.tokenizer([without_surrogates(text) for text in texts], **cut)
+        encoded = columns["input_ids"]
         detections = [Detection(TOO_SHORT, 0.5)] * len(texts)
         for batch in batch_by_length(encoded):
-            inputs = self.tokenizer.pad({"input_ids": [encoded[index] for index in batch]})
+            inputs = self.tokenizer.pad({k: [v[i] for i in batch] for k, v in columns.items()})
             with torch.inference_mode():
                 logits = self.model(**inputs.convert_to_tensors("pt").to(self.model.device)).logits
             for index, shares in zip(batch, logits.double().softmax(1).cpu().numpy(), strict=True):

@@ -1,6 +1,6 @@
 """What a detector says about one text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Span = tuple[int, int]
 
@@ -16,12 +16,15 @@ class Detection:
         score: From 0 to 1, higher is machine. It ranks texts and is not a probability.
         machine_share: The share of the text's characters inside `spans`.
         spans: Start and end character offsets of the machine passages.
+        change_point: Supposing that a person began the text and a machine ended it, the number
+            of words before the machine took over, as subtask C counts them. Voting models only.
     """
 
     verdict: str
     score: float
     machine_share: float = 0.0
     spans: tuple[Span, ...] = ()
+    change_point: int | None = field(default=None, repr=False)
 
     @property
     def flagged(self) -> bool:

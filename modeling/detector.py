@@ -85,6 +85,10 @@ class Detector(ABC):
         """Each detection with its text's scored sentences, if the model scores sentences."""
         return [(detection, []) for detection in self.detect(texts)]
 
+    def require_token_scores(self) -> None:
+        if self.settings.model_type != VOTING_MODEL_TYPE:
+            raise UsageError("A change point needs token scores, which only a voting model gives.")
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two detectors exactly when their weights, tokenizer and rate are."""

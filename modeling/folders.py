@@ -8,6 +8,7 @@ from layervote.modeling.errors import UsageError
 
 BUNDLED = "bundled"
 VOTING_MODEL_TYPE = "xlm-roberta-layer-fusion"
+STYLOMETRIC_MODEL_TYPE = "roberta-stylometric"
 FORMAT_VERSION = 1
 # Never code or pickles: a model from the Hub runs on the classes of this package.
 MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "README.md", "*.svg"]

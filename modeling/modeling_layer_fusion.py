@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
-from transformers import XLMRobertaModel, XLMRobertaPreTrainedModel
+from transformers import XLMRobertaModel
 from transformers.utils import ModelOutput
 
-from .companions import TravelsWithCompanions
 from .configuration_layer_fusion import LayerFusionConfig
+from .modeling_windowed import WindowedModel
 from .pooling import label_probabilities
-from .windows import batch_by_length, cut_windows
 
 IGNORED_LABEL = -100
 
@@ -51,15 +48,11 @@ class LayerFusion(nn.Module):
             return torch.stack([state.float() @ vectors.T for state, vectors in pairs]).sum(0)
 
 
-class XLMRobertaForLayerFusionTokenVoting(TravelsWithCompanions, XLMRobertaPreTrainedModel):
+class XLMRobertaForLayerFusionTokenVoting(WindowedModel):
     """Scores every token of a text of any length, and lets the tokens decide who wrote it."""
 
     config_class = LayerFusionConfig
-    _auto_class = "AutoModelForSequenceClassification"
     _keep_in_fp32_modules_strict = ["fusion"]
-    _keys_to_ignore_on_load_unexpected = ["lm_head", "pooler"]
-    # The loss is already a mean, which Trainer must not rescale.
-    accepts_loss_kwargs = False
 
     def __init__(self, config: LayerFusionConfig) -> None:
         super().__init__(config)
@@ -85,15 +78,9 @@ class XLMRobertaForLayerFusionTokenVoting(TravelsWithCompanions, XLMRobertaPreTr
         config = self.config
         if self.training and labels is not None:
             config.calibration = None  # It describes the weights as they were.
-        special = [config.bos_token_id, config.eos_token_id, config.pad_token_id]
-        mask = ~torch.isin(input_ids, input_ids.new_tensor(special))
-        if attention_mask is not None:
-            mask &= attention_mask.bool()
-        if not config.read_whole_text:
-            mask &= mask.cumsum(1) <= config.window_size - 2
-
+        mask = self.text_mask(input_ids, attention_mask)
         texts = [ids[keep].cpu().numpy() for ids, keep in zip(input_ids, mask, strict=True)]
-        scores = self.score_texts(texts)
+        scores = self.read_texts(texts)
         shares = [
             label_probabilities(ids, text_scores.detach().cpu().numpy(), config)
             for ids, text_scores in zip(texts, scores, strict=True)
@@ -108,31 +95,13 @@ class XLMRobertaForLayerFusionTokenVoting(TravelsWithCompanions, XLMRobertaPreTr
         )
         return output.to_tuple() if return_dict is False else output
 
-    def score_texts(self, texts: Sequence[np.ndarray]) -> list[Tensor]:
-        """Each text's token scores, (tokens, outputs), from ids without special tokens."""
-        # An empty text gets a bare window, so that its empty scores have a shape and a gradient.
-        bare = np.array([self.config.bos_token_id, self.config.eos_token_id])
-        windows = [cut_windows(ids, self.config) or [bare] for ids in texts]
-        scores = iter(self.score_windows([window for text in windows for window in text]))
-        return [torch.cat(list(islice(scores, len(text)))) for text in windows]
-
-    def score_windows(self, windows: Sequence[np.ndarray]) -> list[Tensor]:
-        """The scores of the tokens between each window's <s> and </s>."""
-        scores: dict[int, Tensor] = {}
-        pad = self.config.pad_token_id
-        for batch in batch_by_length(windows):
-            rows = [torch.from_numpy(windows[index]).long() for index in batch]
-            ids = pad_sequence(rows, batch_first=True, padding_value=pad).to(self.device)
-            batch_scores = self.score_tokens(input_ids=ids, attention_mask=ids != pad)
-            for index, row in zip(batch, batch_scores, strict=True):
-                scores[index] = row[1 : len(windows[index]) - 1]
-        return [scores[index] for index in range(len(windows))]
-
-    def score_tokens(self, **encoder_inputs: Tensor) -> Tensor:
-        """The network itself: one pass of the encoder, then the layer vectors."""
+    def encode(self, **encoder_inputs: Tensor) -> Tensor:
         encoded = self.roberta(**encoder_inputs, output_hidden_states=True, return_dict=True)
         scores = self.fusion(encoded.hidden_states)
         return scores if self.config.token_labelling else scores[:, :1].expand_as(scores)
+
+    def keep(self, rows: Tensor) -> Tensor:
+        return rows[1:-1]  # <s> and </s> have no vote.
 
 
 def token_loss(token_logits: Tensor, mask: Tensor, labels: Tensor) -> Tensor:

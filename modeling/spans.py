@@ -74,6 +74,14 @@ def sentence_starts(text: str) -> list[int]:
     return starts
 
 
+def change_point(text: str, token_ends: np.ndarray, scores: np.ndarray) -> int:
+    """The index in `text.split(" ")` of the word before which the scores sum to the least."""
+    spaces = [match.start() for match in regex.finditer(" ", text)]
+    words = np.searchsorted(spaces, token_ends - 1, side="right")
+    sums = np.bincount(words, weights=scores, minlength=len(spaces) + 1)
+    return int(np.argmin([0.0, *np.cumsum(sums)]))
+
+
 def likeliest_authors(gains: np.ndarray, switch_cost: float = SWITCH_COST) -> list[bool]:
     """Mark as machine the sentences that maximise their gains less the switches (Viterbi)."""
     leads, lead = [], 0.0

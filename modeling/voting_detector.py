@@ -13,7 +13,7 @@ from layervote.modeling.detection import HUMAN, MACHINE, MIXED, TOO_SHORT, Detec
 from layervote.modeling.detector import Detector, Explanation, grouped
 from layervote.modeling.engines import Engine, load_engine
 from layervote.modeling.pooling import Calibration, label_probabilities, label_scores
-from layervote.modeling.spans import SentenceScores
+from layervote.modeling.spans import SentenceScores, change_point
 from layervote.modeling.tokenization import Tokens, load_tokenizer, tokenize
 from layervote.modeling.windows import cut_windows
 
@@ -28,6 +28,12 @@ class Reading:
     text: str
     tokens: Tokens
     scores: np.ndarray
+
+    @property
+    def machine_scores(self) -> np.ndarray:
+        """For each token, the likeliest machine label's lead over human."""
+        scores = label_scores(self.scores)
+        return scores[:, 1:].max(1) - scores[:, 0]
 
 
 class VotingDetector(Detector):
@@ -69,6 +75,10 @@ class VotingDetector(Detector):
         return readings
 
     def judge(self, reading: Reading) -> Detection:
+        change = change_point(reading.text, reading.tokens.ends, reading.machine_scores)
+        return replace(self._verdict(reading), change_point=change)
+
+    def _verdict(self, reading: Reading) -> Detection:
         shares = label_probabilities(reading.tokens.ids, reading.scores, self.settings)
         score = float(1 - shares[0])
         if self._evidence(reading).sum() < (self.calibration.lengths[0] if self.calibration else 1):
@@ -101,7 +111,7 @@ class VotingDetector(Detector):
         for text, tokens, count in seen:
             scores = np.concatenate([nothing, *islice(window_scores, count)])
             read = slice(len(scores))
-            readings.append(Reading(text, replace(tokens, ids=tokens.ids[read]), scores))
+            readings.append(Reading(text, Tokens(tokens.ids[read], tokens.ends[read]), scores))
         return readings
 
     def _is_close_call(self, reading: Reading) -> bool:
@@ -119,7 +129,6 @@ class VotingDetector(Detector):
         return self.calibration.evidence(ids) if self.calibration else np.ones(len(ids), dtype=bool)
 
     def _sentence_scores(self, reading: Reading) -> SentenceScores:
-        counted = np.flatnonzero(self._evidence(reading))
-        scores = label_scores(reading.scores[counted])
-        machine_lead = scores[:, 1:].max(1) - scores[:, 0]
-        return SentenceScores.gather(reading.text, reading.tokens.ends[counted], machine_lead)
+        counted = self._evidence(reading)
+        ends, scores = reading.tokens.ends[counted], reading.machine_scores[counted]
+        return SentenceScores.gather(reading.text, ends, scores)

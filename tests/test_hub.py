@@ -15,6 +15,7 @@ COMPLETE = {
     *("README.md", "layer_norms.svg", "run.json", "config.json", "model.safetensors"),
     *("tokenizer.json", "tokenizer_config.json", "companions.py", "pooling.py", "windows.py"),
     *("configuration_layer_fusion.py", "modeling_layer_fusion.py"),
+    *("configuration_windowed.py", "modeling_windowed.py"),
 }
 TEXTS = ["", "a <s> cat", tiny.prose(tiny.MACHINE_WORDS, 900), tiny.prose(tiny.HUMAN_WORDS, 40)]
 

@@ -35,7 +35,7 @@ def verdicts(folder):
     ]
 
 
-@pytest.mark.parametrize("recipe", ["fusion", "baseline"])
+@pytest.mark.parametrize("recipe", ["fusion", "stylometric", "baseline"])
 def test_a_short_run_on_imbalanced_rows_learns(backbone, tmp_path, recipe, caplog):
     data = tiny.write_jsonl(tmp_path / "a.jsonl", tiny.labelled_rows(800, 0.125, 4, words=10))
     call = ["train", recipe, "--train", str(data), "--output", str(tmp_path / "model")]
@@ -177,13 +177,13 @@ def test_bad_data_is_refused_before_the_model_loads(tmp_path, change, message):
 
 def test_labels_are_ids_or_names_in_any_case(tmp_path):
     (tmp_path / "a.csv").write_text("Text;Label\na;HUMAN\nb; Machine\nc;0\nd;1.0\n")
-    assert load_labelled(tmp_path / "a.csv")["label"][:] == [0, 1, 0, 1]
+    assert load_labelled([tmp_path / "a.csv"])[0]["label"][:] == [0, 1, 0, 1]
 
 
 @pytest.mark.parametrize(("domains", "unit"), [(5, "source"), (2, "source"), (1, "group")])
 def test_held_out_texts_share_no_unit_with_training(tmp_path, domains, unit):
-    data = load_labelled(
-        tiny.write_jsonl(tmp_path / "a.jsonl", tiny.labelled_rows(90, 0.25, domains))
+    data, _ = load_labelled(
+        [tiny.write_jsonl(tmp_path / "a.jsonl", tiny.labelled_rows(90, 0.25, domains))]
     )
     for seed in range(5):
         kept, dev, _ = hold_out(data, seed)

@@ -13,7 +13,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "calibration": {"metavar": "DATA", "help": "detector only: human texts (default: the dev's)"},
     "backbone": {"help": "an XLM-R, RoBERTa or voting model, or `bundled`"},
     "layers": {"type": int, "help": "keep only the encoder's first layers"},
-    "labels": {"nargs": "+", "metavar": "NAME", "help": "in id order (default: human machine)"},
+    "labels": {"nargs": "+", "metavar": "NAME", "help": "in id order, human first"},
     "text_column": {},
     "label_column": {},
     "overwrite": {"action": "store_true", "help": "replace what --output holds"},
@@ -25,6 +25,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "freeze_word_embeddings": {"action": BooleanOptionalAction, "help": "faster on a CPU"},
     "layer_fusion": {"action": BooleanOptionalAction, "help": "off: the last layer alone"},
     "token_labelling": {"action": BooleanOptionalAction, "help": "off: the first token alone"},
+    "use_features": {"action": BooleanOptionalAction, "help": "off: stylometric without them"},
     "read_whole_text": {"action": BooleanOptionalAction, "help": "off: the first window alone"},
 }
 

@@ -21,7 +21,8 @@ from layervote.modeling.folders import read_settings
 from layervote.modeling.pooling import Calibration, pack_flags
 from layervote.modeling.spans import sentence_starts
 from layervote.modeling.voting_detector import Reading, VotingDetector
-from layervote.training.data import TWO_LABELS, field, parse_label, read_rows
+from layervote.training.data import read_rows
+from layervote.training.labels import TWO_LABELS, field, parse_label
 
 DEFAULT_RATE = 0.01
 RATES = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05, 0.075, 0.1, 0.2)
@@ -174,6 +175,6 @@ def _crop_text(
     calibration: Calibration, reading: Reading, length: int, rng: np.random.Generator
 ) -> str:
     """About `length` word tokens of a text, from the start of a sentence."""
-    ends = reading.tokens.ends[: len(reading.scores)][calibration.evidence(reading.tokens.ids)]
+    ends = reading.tokens.ends[calibration.evidence(reading.tokens.ids)]
     start = int(rng.choice(sentence_starts(reading.text[: ends[max(0, len(ends) - length)]])))
     return reading.text[start : ends[ends > start][:length][-1]]

@@ -1,19 +1,17 @@
 """Labelled texts, from a file or the Hub, checked and held in memory as a `Dataset`."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import datasets
 
-from layervote.modeling.detection import HUMAN, MACHINE
 from layervote.modeling.errors import UsageError
 from layervote.modeling.tokenization import without_surrogates
-from layervote.training.tables import Row, find_column, read_table
+from layervote.training.labels import Truth, field, read_truth, required_field
+from layervote.training.tables import Row, read_table
 
-TWO_LABELS = (HUMAN, MACHINE)
 # Optional columns that steer splitting and sampling.
 DESCRIBING_COLUMNS = ("source", "domain", "group", "set", "lang", "model", "edit")
 
@@ -29,50 +27,35 @@ def read_rows(source: str | Path, text_column: str | None = None) -> Iterator[Ro
 
 
 def load_labelled(
-    source: str | Path,
-    labels: Sequence[str] = TWO_LABELS,
+    sources: Sequence[str | Path],
+    labels: Sequence[str] | None = None,
     text_column: str | None = None,
     label_column: str = "label",
-) -> datasets.Dataset:
-    """The columns `text`, `label` and the describing ones. Nothing is written to a cache."""
+) -> tuple[datasets.Dataset, Sequence[str]]:
+    """The texts, with `label`, `spans` and the describing columns, and the labels' names.
+
+    Nothing is written to a cache. Where a row has spans, its label is that of most of its text.
+    """
     records = []
-    for row in read_rows(source, text_column):
-        where = f"{source}, row {row.number}"
-        label = parse_label(required_field(row.fields, label_column, where), labels, where)
-        if row.text.strip():
-            described = {name: str(field(row.fields, name) or "") for name in DESCRIBING_COLUMNS}
-            records.append({"text": without_surrogates(row.text), "label": label, **described})
-    if not records:
-        raise UsageError(f"{source} has no texts.")
-    return datasets.Dataset.from_list(records)
+    for source in sources:
+        rows = list(read_rows(source, text_column))
+        labels, truths = read_truth(rows, source, labels, label_column)
+        records += [_record(r, t) for r, t in zip(rows, truths, strict=True) if r.text.strip()]
+    name = ", ".join(map(str, sources))
+    if not records or not labels:
+        raise UsageError(f"{name} has no texts.")
+    if len({record["label"] for record in records}) < 2:
+        only = labels[records[0]["label"]]
+        raise UsageError(f"The column {label_column!r} of {name} holds a single class, {only}.")
+    return datasets.Dataset.from_list(records), labels
 
 
-def require_classes(data: datasets.Dataset, labels: Sequence[str], name: str) -> None:
-    counts = Counter(data["label"][:])
-    if len(counts) < 2:
-        only = labels[next(iter(counts))]
-        raise UsageError(f"The label column of {name} holds a single class, {only}.")
-
-
-def field(fields: dict[str, Any], name: str) -> Any:
-    column = name if name in fields else find_column(fields, name)
-    return None if column is None else fields[column]
-
-
-def required_field(fields: dict[str, Any], name: str, where: str) -> Any:
-    if find_column(fields, name) is None:
-        raise UsageError(f"{where}: there is no column {name!r}, only {', '.join(fields)}.")
-    return field(fields, name)
-
-
-def parse_label(value: Any, labels: Sequence[str], where: str) -> int:
-    """A label's id, from that id or from its name in any letter case."""
-    spelled = str(value).strip().casefold()
-    for index, name in enumerate(labels):
-        if spelled in (name.casefold(), str(index), f"{index}.0"):
-            return index
-    known = ", ".join(f"{index} or {name}" for index, name in enumerate(labels))
-    raise UsageError(f"{where}: unknown label {value!r}. The labels are {known}.")
+def _record(row: Row, truth: Truth) -> dict[str, Any]:
+    label = truth.label
+    if truth.spans is not None:
+        label = int(2 * sum(end - start for start, end in truth.spans) > len(row.text))
+    described = {name: str(field(row.fields, name) or "") for name in DESCRIBING_COLUMNS}
+    return {"text": without_surrogates(row.text), "label": label, "spans": truth.spans, **described}
 
 
 def _hub_rows(source: str, text_column: str | None) -> Iterator[Row]:

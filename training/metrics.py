@@ -65,6 +65,11 @@ def confidence_intervals(
     return intervals | exact
 
 
+def mean_interval(values: np.ndarray) -> Interval:
+    rng = np.random.default_rng(0)
+    return central_interval([rng.choice(values, len(values)).mean() for _ in range(RESAMPLES)])
+
+
 def central_interval(samples: list[float]) -> Interval:
     low, high = np.quantile(samples, [0.025, 0.975])
     return float(low), float(high)

@@ -8,11 +8,12 @@ import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from layervote.modeling.adapters import add_adapter
+from layervote.modeling.auto import RobertaForStylometricClassification
 from layervote.modeling.backbones import from_backbone
 from layervote.modeling.bundled import BACKBONE, BACKBONE_REVISION
 from layervote.modeling.errors import UsageError
 from layervote.modeling.folders import BUNDLED, model_folder
-from layervote.training.recipes import BASELINE, DETECTOR, Recipe
+from layervote.training.recipes import BASELINE, DETECTOR, STYLOMETRIC, Recipe
 
 
 def starting_model(recipe: Recipe, labels: Sequence[str], on_cpu: bool) -> tuple[Any, Any]:
@@ -23,7 +24,8 @@ def starting_model(recipe: Recipe, labels: Sequence[str], on_cpu: bool) -> tuple
         "id2label": dict(enumerate(labels)),
         "label2id": {name: index for index, name in enumerate(labels)},
     }
-    build = _stock_classifier if recipe.name == BASELINE.name else _voting_model
+    builders = {BASELINE.name: _stock_classifier, STYLOMETRIC.name: _stylometric_model}
+    build = builders.get(recipe.name, _voting_model)
     try:
         model, tokenizer = build(recipe, backbone, revision, names)
     except OSError as error:
@@ -52,6 +54,21 @@ def _voting_model(
         read_whole_text=recipe.read_whole_text,
         **names,
         **(no_dropout if is_detector else {}),
+    )
+
+
+def _stylometric_model(
+    recipe: Recipe, backbone: str | Path, revision: str | None, names: dict[str, Any]
+) -> tuple[Any, Any]:
+    return from_backbone(
+        backbone,
+        RobertaForStylometricClassification,
+        revision=revision,
+        layers=recipe.layers,
+        use_features=recipe.use_features,
+        window_size=recipe.window_size,
+        read_whole_text=recipe.read_whole_text,
+        **names,
     )
 
 

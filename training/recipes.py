@@ -22,6 +22,7 @@ class Recipe:
     layer_fusion: bool = True
     token_labelling: bool = True
     read_whole_text: bool = True
+    use_features: bool = True
     max_dev_texts: int = 2000
 
 
@@ -41,6 +42,20 @@ FUSION = Recipe(
         "per_device_train_batch_size": 12,
         "num_train_epochs": 2,
         "learning_rate": 1e-5,
+    },
+)
+
+STYLOMETRIC = Recipe(
+    name="stylometric",
+    backbone="FacebookAI/roberta-base",
+    train_tokens=512,
+    arguments={
+        **KEEP_THE_BEST,
+        "metric_for_best_model": "macro_f1",
+        "per_device_train_batch_size": 16,
+        "num_train_epochs": 10,
+        "learning_rate": 2e-5,
+        "weight_decay": 0.01,
     },
 )
 
@@ -67,7 +82,7 @@ DETECTOR = Recipe(
     max_dev_texts=300,
     arguments={
         "per_device_train_batch_size": 16,
-        "learning_rate": 2e-3,
+        "learning_rate": 6e-4,
         "adam_beta2": 0.98,
         "warmup_steps": 0.015,
         "save_steps": 100,
@@ -77,4 +92,4 @@ DETECTOR = Recipe(
     },
 )
 
-RECIPES = {recipe.name: recipe for recipe in (FUSION, BASELINE, DETECTOR)}
+RECIPES = {recipe.name: recipe for recipe in (FUSION, STYLOMETRIC, BASELINE, DETECTOR)}

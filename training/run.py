@@ -14,15 +14,16 @@ from transformers import TrainingArguments, set_seed
 
 from layervote.model_card.publishing import publish, require_token
 from layervote.modeling.cache import digest
+from layervote.modeling.detection import HUMAN
 from layervote.modeling.errors import UsageError
 from layervote.training.calibration import human_rows, read_human_texts
 from layervote.training.checkpoints import latest_checkpoint, remove_checkpoints
 from layervote.training.crops import Crops
-from layervote.training.data import TWO_LABELS, load_labelled, require_classes
-from layervote.training.examples import Openings
+from layervote.training.data import load_labelled
+from layervote.training.examples import Openings, has_spans, with_features
 from layervote.training.finishing import finish
 from layervote.training.models import starting_model
-from layervote.training.recipes import DETECTOR, RECIPES, Recipe
+from layervote.training.recipes import DETECTOR, FUSION, RECIPES, STYLOMETRIC, Recipe
 from layervote.training.splits import hold_out, sample
 from layervote.training.trainer import LayerVoteTrainer
 
@@ -44,7 +45,7 @@ def train(
     output: Source,
     dev: Source | None = None,
     calibration: Source | None = None,
-    labels: Sequence[str] = TWO_LABELS,
+    labels: Sequence[str] | None = None,
     text_column: str | None = None,
     label_column: str = "label",
     overwrite: bool = False,
@@ -58,21 +59,17 @@ def train(
     output = Path(output)
     plan = _plan(recipe, options)
     _check_call(plan, output, labels, overwrite, calibration)
-    args = training_arguments(plan, output)
-
-    def load(source: Source) -> datasets.Dataset:
-        return load_labelled(source, labels, text_column, label_column)
-
     sources = [train] if isinstance(train, str | Path) else train
-    data = datasets.concatenate_datasets([load(source) for source in sources])
-    require_classes(data, labels, "the training data")
+    data, labels = load_labelled(sources, labels, text_column, label_column)
+    plan = _fit_to_data(plan, options, data, labels)
+    args = training_arguments(plan, output)
     if dev is None:
         data, held_out, dev_name = hold_out(data, args.seed)
         logger.info("No --dev given: holding out %s, %d texts.", dev_name, len(held_out))
         dev_name = f"held-out {dev_name.partition(' (')[0]}"
     else:
-        held_out, dev_name = load(dev), _public_name(dev)
-        require_classes(held_out, labels, str(dev))
+        held_out, _ = load_labelled([dev], labels, text_column, label_column)
+        dev_name = _public_name(dev)
     dev_data = sample(held_out, plan.max_dev_texts, args.seed)
     humans = None
     if plan.name == DETECTOR.name:
@@ -82,6 +79,9 @@ def train(
         checkpoint = _claim(output, _run_id(plan, labels, data, dev_data), overwrite, args)
     set_seed(args.seed)
     model, tokenizer = starting_model(plan, labels, args.use_cpu)
+    if plan.name == STYLOMETRIC.name:
+        data, dev_data = with_features(data), with_features(dev_data)
+        model.standardizer.fit(torch.tensor(data["features"][:]))
     longest = min(plan.window_size, model.config.max_position_embeddings - 2)
     trainer = LayerVoteTrainer(
         model,
@@ -105,24 +105,41 @@ def train(
 def _plan(name: str, options: dict[str, Any]) -> Recipe:
     if name not in RECIPES:
         raise UsageError(f"The recipe must be one of {', '.join(RECIPES)}, not {name!r}.")
-    own = {f.name: options.pop(f.name) for f in fields(Recipe) if f.name in options}
+    own = {f.name: options[f.name] for f in fields(Recipe) if f.name in options}
+    arguments = {name: value for name, value in options.items() if name not in own}
     if "backbone" in own:
         # A recipe's depth was chosen for its own backbone.
         own = {"layers": None} | own | {"backbone": str(own["backbone"])}
-    return replace(RECIPES[name], **own, arguments=RECIPES[name].arguments | options)
+    return replace(RECIPES[name], **own, arguments=RECIPES[name].arguments | arguments)
+
+
+def _fit_to_data(
+    plan: Recipe, options: dict[str, Any], data: datasets.Dataset, labels: Sequence[str]
+) -> Recipe:
+    if plan.name == DETECTOR.name and len(labels) > 2:
+        raise UsageError("The detector recipe takes two labels. For more, use fusion.")
+    if not has_spans(data):
+        return plan
+    if plan.name != FUSION.name:
+        raise UsageError("Only the fusion recipe trains on change points or machine_spans.")
+    # A change of author can lie anywhere, and a text's accuracy says little about finding it.
+    by_token = {"train_tokens": plan.window_size, "metric_for_best_model": "loss"}
+    return _plan(plan.name, by_token | options)
 
 
 def _check_call(
-    plan: Recipe, output: Path, labels: Sequence[str], overwrite: bool, calibration: Source | None
+    plan: Recipe,
+    output: Path,
+    labels: Sequence[str] | None,
+    overwrite: bool,
+    calibration: Source | None,
 ) -> None:
     if (output / "config.json").exists() and not overwrite:
         raise UsageError(f"{output} holds a finished model. Give --overwrite to replace it.")
-    if len({label.casefold() for label in labels}) < max(2, len(labels)):
+    if labels and len({label.casefold() for label in labels}) < max(2, len(labels)):
         raise UsageError("--labels needs two or more different names.")
-    if labels[0].casefold() != TWO_LABELS[0]:
+    if labels and labels[0] != HUMAN:
         raise UsageError("The first of --labels must be human.")
-    if plan.name == DETECTOR.name and len(labels) > 2:
-        raise UsageError("The detector recipe takes two labels. For more, use fusion.")
     if calibration and plan.name != DETECTOR.name:
         raise UsageError("--calibration is for the detector recipe. Use `layervote calibrate`.")
     if plan.arguments.get("push_to_hub"):
@@ -157,10 +174,13 @@ def _has_fast_bf16(on_cpu: bool) -> bool:
 def _run_id(plan: Recipe, labels: Sequence[str], *parts: datasets.Dataset) -> str:
     contents = hashlib.sha256()
     for part in parts:
-        for batch in part.iter(1000):
+        for batch in part.select_columns(["text", "label", "spans"]).iter(1000):
             contents.update(repr(batch).encode())
-    arguments = sorted((k, v) for k, v in plan.arguments.items() if not k.startswith(INCIDENTAL))
-    return digest(replace(plan, arguments={}), arguments, list(labels), contents.hexdigest())
+    # Defaults are left out, so that a later release's new settings keep a checkpoint usable.
+    settings = {f.name: v for f in fields(plan) if (v := getattr(plan, f.name)) != f.default}
+    settings |= settings.pop("arguments")
+    decisive = sorted((k, v) for k, v in settings.items() if not k.startswith(INCIDENTAL))
+    return digest(decisive, list(labels), contents.hexdigest())
 
 
 def _claim(output: Path, run_id: str, overwrite: bool, args: TrainingArguments) -> Path | None:

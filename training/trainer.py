@@ -133,8 +133,6 @@ class LayerVoteTrainer(Trainer):
         model = self.accelerator.unwrap_model(self.model)
         if isinstance(model, PeftModel):
             model = copy.deepcopy(model).merge_and_unload()
-        if isinstance(model, TravelsWithCompanions):
-            model.companions = tokenizer_files(self.processing_class)
         return publish_model(
             model,
             self.processing_class,

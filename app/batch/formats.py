@@ -40,7 +40,7 @@ class Lines:
             return self._table_line(result)
         if self.format == "csv":
             return _csv_line(result)
-        if self.format == "semeval":
+        if self.format.startswith("semeval"):
             return json.dumps({"id": result.id, "label": self._label(result)}) + "\n"
         return json.dumps(result.as_row()) + "\n"
 
@@ -57,6 +57,8 @@ class Lines:
 
     def _label(self, result: Result) -> int:
         found = result.detection
+        if self.format == "semeval-c":
+            return found.change_point or 0
         if len(self._labels) > 2 and found.verdict in self._labels:
             return self._labels.index(found.verdict)
         return int(found.flagged)

@@ -51,7 +51,11 @@ class Batch:
         self.texts = checks.start_reading(self.position.files, args.inputs, args.text_column)
         self.verdicts: Counter[str] = Counter()
 
+        if self.format == "semeval-c" and self.ignore:
+            raise UsageError("--format semeval-c counts every word, so it cannot take --ignore.")
         self.detector = load_detector(args)
+        if self.format == "semeval-c":
+            self.detector.require_token_scores()
         if self.file:
             self.file.require(model=self.detector.fingerprint)
             if self.file.unfinished and args.html:

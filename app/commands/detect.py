@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--format",
-        choices=("table", "jsonl", "csv", "semeval"),
+        choices=("table", "jsonl", "csv", "semeval", "semeval-c"),
         help="default: by the extension of --output, or else table",
     )
     parser.add_argument(

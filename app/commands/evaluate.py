@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--predictions", type=Path, metavar="FILE", help="measure these in place of a model"
     )
-    parser.add_argument("--labels", nargs="+", default=["human", "machine"], metavar="NAME")
+    parser.add_argument("--labels", nargs="+", metavar="NAME")
     parser.add_argument("--text-column")
     parser.add_argument("--label-column", default="label")
     parser.add_argument("--format", choices=("table", "json"), default="table")
@@ -50,10 +50,23 @@ def run(args: Namespace) -> int:
 
 def print_report(report: dict[str, Any]) -> None:
     print_part("all texts", report["overall"])
+    if "classes" in report["overall"]:
+        print_classes(report["overall"]["classes"], report["overall"]["confusion"])
     for column, parts in report["by"].items():
         for value, part in parts.items():
             print_part(f"{column} = {value!r}", part)
     print("In brackets: 95% confidence intervals.")
+
+
+def print_classes(classes: dict[str, dict[str, float]], confusion: list[list[int]]) -> None:
+    width = max(9, *map(len, classes))
+    table = [["", "precision", "recall", "f1", "taken for", *classes]] + [
+        [name, *(f"{value:.3f}" for value in figures.values()), "", *map(str, counts)]
+        for (name, figures), counts in zip(classes.items(), confusion, strict=True)
+    ]
+    for row in table:
+        print(" ".join(cell.rjust(width) for cell in row))
+    print()
 
 
 def print_part(title: str, part: dict[str, Any]) -> None:
@@ -62,5 +75,5 @@ def print_part(title: str, part: dict[str, Any]) -> None:
         interval = (
             "[{:.3f}, {:.3f}]".format(*bounds) if (bounds := part["intervals"].get(name)) else ""
         )
-        print(f"  {name:<16} {value:.4f}  {interval}")
+        print(f"  {name:<19} {value:.4f}  {interval}")
     print()

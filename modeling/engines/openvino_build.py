@@ -31,7 +31,7 @@ class WindowScorer(torch.nn.Module):
         self.model = model
 
     def forward(self, embeddings: torch.Tensor) -> torch.Tensor:
-        return self.model.score_tokens(inputs_embeds=embeddings)
+        return self.model.encode(inputs_embeds=embeddings)
 
 
 def build_engines(model_folder: Path, folder: Path, threads: int | None) -> dict[str, Any]:

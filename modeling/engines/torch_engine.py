@@ -23,7 +23,7 @@ class TorchEngine:
         reduced = self.dtype != torch.float32
         precision = torch.autocast(self.model.device.type, self.dtype if reduced else None, reduced)
         with torch.inference_mode(), precision:
-            return [scores.cpu().numpy() for scores in self.model.score_windows(list(windows))]
+            return [scores.cpu().numpy() for scores in self.model.read_windows(list(windows))]
 
     def exact(self) -> "TorchEngine":
         return TorchEngine(self.model)

@@ -1,0 +1,67 @@
+"""Measure a `train detector` run, and copy its difference into the package as the bundled detector.
+
+    python examples/package_detector.py RUN CORPUS
+
+CORPUS is the folder with the corpus's train and test files and its SOURCES.md.
+"""
+
+import argparse
+import json
+import shutil
+from pathlib import Path
+
+from layervote import Detector
+from layervote.model_card.publishing import read_record, write_card
+from layervote.training import evaluate
+from layervote.training.data import read_rows
+
+PROJECT = Path(__file__).parents[1]
+BREAKDOWNS = {
+    "test": ("lang", "source", "set", "length"),
+    "test_edited": ("edit",),
+    "test_short": (),
+    "test_mixed": (),
+}
+# What gather_human_texts.py adds to the corpus.
+EXTRA_SOURCES = [
+    ("gutenberg", "Project Gutenberg books, as selected for NLTK", "public domain"),
+    ("machado", "Machado de Assis's novels, as packaged for NLTK", "public domain"),
+    ("gnome_help", "GNOME Help 43, by GNOME's writers and translators", "CC BY-SA 3.0"),
+    ("python_stdlib", "CPython's standard library", "PSF License"),
+]
+
+
+def training_sources(corpus: Path) -> list[dict[str, str]]:
+    used = {row.fields["set"] for row in read_rows(corpus / "train.jsonl.gz")}
+    lines = (corpus / "SOURCES.md").read_text("utf-8").splitlines()
+    table = [line.strip("| ").split(" | ") for line in lines if line.startswith("| ")]
+    credits = [(cells[0], cells[3], cells[4]) for cells in table if cells[0] in used]
+    if uncredited := used - {name for name, _, _ in credits}:
+        raise SystemExit(f"SOURCES.md does not credit {', '.join(sorted(uncredited))}.")
+    return [
+        dict(zip(("set", "makers", "licence"), c, strict=True)) for c in credits + EXTRA_SOURCES
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("corpus", type=Path)
+    args = parser.parse_args()
+    detector = Detector.from_pretrained(args.run)
+    record = read_record(args.run) | {"sources": training_sources(args.corpus)}
+    record["evaluations"] = [
+        evaluate(args.corpus / f"{name}.jsonl.gz", detector, by) for name, by in BREAKDOWNS.items()
+    ]
+    write_card(args.run, record)
+    weights = shutil.copytree(
+        args.run / "adapter", PROJECT / "modeling/weights", dirs_exist_ok=True
+    )
+    (weights / "run.json").write_text(json.dumps(record), encoding="utf-8")
+    for name in ("README.md", "layer_norms.svg"):
+        (PROJECT / "docs/card").mkdir(exist_ok=True)
+        shutil.copy(args.run / name, PROJECT / "docs/card")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+import json
+
+import pytest
+import tiny
+
+from layervote.cli import main
+from layervote.modeling.backbones import from_backbone
+from layervote.training import train
+from layervote.training.data import load_labelled
+from layervote.training.examples import Openings
+
+VOCABULARIES = {"human": tiny.HUMAN_WORDS, "chatGPT": ["delve", "realm"], "cohere": ["vital"]}
+
+
+def evaluate(capsys, *arguments):
+    capsys.readouterr()
+    assert main(["evaluate", *map(str, arguments), "--format", "json"]) == 0
+    return json.loads(capsys.readouterr().out)["overall"]
+
+
+@pytest.mark.parametrize("recipe", ["fusion", "stylometric", "baseline"])
+def test_subtask_b(backbone, tmp_path, capsys, recipe):
+    rows = [
+        {"id": 3 * n + label, "text": tiny.prose(words, 10, n), "label": label, "model": name}
+        for n in range(30)
+        for label, (name, words) in enumerate(VOCABULARIES.items())
+    ]
+    data, model = tiny.write_jsonl(tmp_path / "b.jsonl", rows), tmp_path / "model"
+    rates = {"learning_rate": 3e-3, "head_learning_rate": 3e-3, "max_steps": 100}
+    train(recipe, train=data, dev=data, output=model, backbone=backbone, **rates)
+    report = evaluate(capsys, data, "--model", model, "--engine", "torch")
+    assert list(report["classes"])[:4] == ["human", "chatGPT", "cohere", "davinci"]
+    assert [row[:3] for row in report["confusion"][:3]] == [[30, 0, 0], [0, 30, 0], [0, 0, 30]]
+    assert load_labelled([data], label_column="model")[1] == tuple(VOCABULARIES)
+
+
+@pytest.fixture
+def subtask_c(tmp_path):
+    rows = []
+    for n in range(12):
+        # Two spaces make an empty word, and a line break makes none.
+        start = "cat  dog\nrain " + " ".join(["mud"] * (6 + 2 * n))
+        rows.append({"id": n, "text": start + " delve" * 20, "label": len(start.split(" "))})
+    return tiny.write_jsonl(tmp_path / "c.jsonl", rows)
+
+
+def test_change_points_use_the_tasks_word_index(word_detector, subtask_c, tmp_path, capsys):
+    output = tmp_path / "predictions.jsonl"
+    call = [
+        "detect",
+        subtask_c,
+        "--model",
+        word_detector,
+        "--format",
+        "semeval-c",
+        "--output",
+        output,
+    ]
+    assert main(list(map(str, call))) == 0
+    written = [json.loads(line) for line in output.read_text().splitlines()]
+    assert written == [{"id": n, "label": 9 + 2 * n} for n in range(12)]
+    assert evaluate(capsys, subtask_c, "--model", word_detector)["figures"] == {
+        "mean_absolute_error": 0
+    }
+    tiny.write_jsonl(output, [{"id": n, "label": 9} for n in range(12)])
+    assert evaluate(capsys, subtask_c, "--predictions", output)["figures"] == {
+        "mean_absolute_error": 11
+    }
+
+
+def test_change_points_and_spans_train_with_a_label_a_token(backbone, subtask_c, tmp_path, capsys):
+    data, _ = load_labelled([subtask_c])
+    rows = [{"text": row["text"], "machine_spans": row["spans"]} for row in data]
+    marked, _ = load_labelled([tiny.write_jsonl(tmp_path / "spans.jsonl", rows)])
+    tokenizer = from_backbone(backbone)[1]
+    assert Openings(data, tokenizer, 64)[0]["labels"] == [-100, *[0] * 9, *[1] * 20, -100]
+    assert Openings(marked, tokenizer, 64)[5] == Openings(data, tokenizer, 64)[5]
+    model = tmp_path / "model"
+    train(
+        "fusion",
+        train=subtask_c,
+        dev=subtask_c,
+        output=model,
+        backbone=backbone,
+        head_learning_rate=0.02,
+        max_steps=10,
+    )
+    figures = evaluate(capsys, subtask_c, "--model", model, "--engine", "torch")["figures"]
+    assert figures["mean_absolute_error"] < 1
