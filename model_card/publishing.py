@@ -2,12 +2,14 @@
 
 import json
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import HfApi, get_token
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils import httpx
 
 from layervote.model_card.card import THIS_FOLDER, render_card
 from layervote.model_card.figures import layer_norm_figure
@@ -40,11 +42,16 @@ def export(
 
 
 def publish(
-    repo_id: str, model: str | Path | None = None, *, private: bool = True, token: str | None = None
+    repo_id: str,
+    model: str | Path | None = None,
+    *,
+    private: bool = True,
+    token: str | None = None,
+    revision: str | None = None,
 ) -> Any:
     """Upload a model to the Hub. A repo that does not exist yet is made, private by default."""
     require_token(token)
-    return publish_model(*_open(model), repo_id, private=private, token=token)
+    return publish_model(*_open(model), repo_id, private=private, token=token, revision=revision)
 
 
 def publish_model(
@@ -55,18 +62,32 @@ def publish_model(
     *,
     private: bool,
     token: str | None,
-    **commit_options: Any,
+    revision: str | None = None,
+    commit_message: str | None = None,
 ) -> Any:
     require_token(token)
     api = HfApi(token=token)
-    try:
+    with hub_errors(repo_id):
         repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        if revision:
+            api.create_branch(repo_id, branch=revision, exist_ok=True)
         # Written afresh, so that nothing else in the model's folder can go along.
         with tempfile.TemporaryDirectory() as folder:
             write_model(model, tokenizer, record, Path(folder), repo_id)
-            return api.upload_folder(repo_id=repo_id, folder_path=folder, **commit_options)
-    except (HfHubHTTPError, HFValidationError) as error:
-        raise UsageError(f"The Hub refused {repo_id}: {error}") from error
+            return api.upload_folder(
+                repo_id=repo_id,
+                folder_path=folder,
+                revision=revision,
+                commit_message=commit_message,
+            )
+
+
+@contextmanager
+def hub_errors(repo_id: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, httpx.HTTPError, HFValidationError) as error:
+        raise UsageError(f"Publishing to {repo_id} failed: {error}") from error
 
 
 def require_token(token: str | None = None) -> None:

@@ -9,6 +9,10 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from layervote.modeling.errors import UsageError
+
+WHOLE = ".whole"
+
 
 def cache_root() -> Path:
     return Path(os.environ.get("LAYERVOTE_CACHE") or user_cache_path("layervote", appauthor=False))
@@ -17,15 +21,21 @@ def cache_root() -> Path:
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
     """The cache's folder `name`, which `build` fills if it is not there yet."""
     folder = cache_root() / name
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                partial = Path(f"{folder}.partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                build(partial)
-                partial.rename(folder)
+    # A marker and not a rename, which Windows refuses while a file inside is still mapped.
+    whole = folder / WHOLE
+    if not whole.exists():
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{folder}.lock"):
+                if not whole.exists():
+                    shutil.rmtree(folder, ignore_errors=True)
+                    folder.mkdir()
+                    build(folder)
+                    whole.touch()
+        except OSError as error:
+            raise UsageError(
+                f"The cache cannot be written: {error}. Set LAYERVOTE_CACHE to another folder."
+            ) from error
     return folder
 
 

@@ -10,6 +10,23 @@ from transformers.utils import cached_file
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 CARD_FILES = ("README.md", "layer_norms.svg", "run.json")
 USAGE_MODEL_NAME = rb'(, model="|detect --model )[^"\s]+'
+# For weights that have been trained since they were loaded.
+PLAIN_CARD = b"""---
+library_name: transformers
+pipeline_tag: text-classification
+tags: [layervote]
+---
+
+A detector of machine-generated text, made with layervote. No results are claimed for these weights.
+A flag is not proof: do not judge a person by it.
+
+```python
+from transformers import pipeline
+
+detect = pipeline("text-classification", model=".", trust_remote_code=True)
+print(detect("Put the text to check here."))
+```
+"""
 HUB_OPTIONS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 
 
@@ -58,7 +75,7 @@ class TravelsWithCompanions(PreTrainedModel):
 
     def _upload_modified_files(self, folder: str, repo_id: str, *args: Any, **kwargs: Any) -> Any:
         # By now transformers has replaced the card with a blank one.
-        if card := self.companions.get("README.md"):
-            renamed = re.sub(USAGE_MODEL_NAME, lambda m: m[1] + repo_id.encode(), card)
-            Path(folder, "README.md").write_bytes(renamed)
+        card = self.companions.get("README.md", PLAIN_CARD)
+        renamed = re.sub(USAGE_MODEL_NAME, lambda match: match[1] + repo_id.encode(), card)
+        Path(folder, "README.md").write_bytes(renamed)
         return super()._upload_modified_files(folder, repo_id, *args, **kwargs)

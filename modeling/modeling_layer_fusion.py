@@ -76,8 +76,7 @@ class XLMRobertaForLayerFusionTokenVoting(WindowedModel):
     ) -> TokenVotingOutput:
         """`labels` holds one id a text, or one a token with -100 for tokens to leave out."""
         config = self.config
-        if self.training and labels is not None:
-            config.calibration = None  # It describes the weights as they were.
+        self.note_training(labels)
         mask = self.text_mask(input_ids, attention_mask)
         texts = [ids[keep].cpu().numpy() for ids, keep in zip(input_ids, mask, strict=True)]
         scores = self.read_texts(texts)

@@ -64,6 +64,7 @@ class RobertaForStylometricClassification(WindowedModel):
         labels: Tensor | None = None,
     ) -> SequenceClassifierOutput:
         """`features` comes from this model's own tokenizer."""
+        self.note_training(labels)
         mask = self.text_mask(input_ids, attention_mask)
         texts = [ids[keep].cpu().numpy() for ids, keep in zip(input_ids, mask, strict=True)]
         joined = self.dropout(torch.stack([states.mean(0) for states in self.read_texts(texts)]))

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerFast, XLMRobertaPreTrainedModel
 
-from .companions import TravelsWithCompanions
+from .companions import TOKENIZER_FILES, TravelsWithCompanions
 from .windows import batch_by_length, cut_windows
 
 
@@ -19,6 +19,12 @@ class WindowedModel(TravelsWithCompanions, XLMRobertaPreTrainedModel):
     _keys_to_ignore_on_load_unexpected = ["lm_head", "pooler"]
     # The loss is already a mean, which Trainer must not rescale.
     accepts_loss_kwargs = False
+
+    def note_training(self, labels: Tensor | None) -> None:
+        """A calibration and a card describe the weights as they were."""
+        if self.training and labels is not None:
+            self.config.calibration = None
+            self.companions = {k: v for k, v in self.companions.items() if k in TOKENIZER_FILES}
 
     def text_mask(self, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
         """Which tokens are read: those that are neither special nor padding."""
@@ -39,10 +45,11 @@ class WindowedModel(TravelsWithCompanions, XLMRobertaPreTrainedModel):
 
     def read_windows(self, windows: Sequence[np.ndarray]) -> list[Tensor]:
         results: dict[int, Tensor] = {}
-        pad = self.config.pad_token_id
+        # `self.device` fails on the replicas that DataParallel makes.
+        pad, device = self.config.pad_token_id, self.get_input_embeddings().weight.device
         for batch in batch_by_length(windows):
             rows = [torch.from_numpy(windows[index]).long() for index in batch]
-            ids = pad_sequence(rows, batch_first=True, padding_value=pad).to(self.device)
+            ids = pad_sequence(rows, batch_first=True, padding_value=pad).to(device)
             encoded = self.encode(input_ids=ids, attention_mask=ids != pad)
             for index, row in zip(batch, encoded, strict=True):
                 results[index] = self.keep(row[: len(windows[index])])

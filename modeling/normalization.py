@@ -38,7 +38,8 @@ INVISIBLE_RULES: list[Rule] = [
 
 TYPOGRAPHY_RULES: list[Rule] = [
     (r"[‘’‚‛ʼ´`‹›]", "'"),
-    (r"«\s*|\s*»|[“”„‟＂「」]|''", '"'),
+    # French guillemets take a space inside them, and German ones point the other way.
+    (r"(?<!\w)«(?<![.,!?]«)\s+|(?<!\s)\s+»(?!\w)|[«»“”„‟＂「」『』]|''", '"'),
     (r"[‐‑]", "-"),
     # Markdown and list markers say which program showed a text, not who wrote it.
     (r"\*+|(?<!\S)(?:#+|[-•◦▪●]+)(?!\S)", ""),

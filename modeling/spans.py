@@ -10,8 +10,8 @@ from layervote.modeling.detection import Sentence, Span
 
 # A single line break is not a boundary: it may be nothing but wrapping.
 SENTENCE_BREAK = regex.compile(
-    r"""(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|St|Prof|vs))[.!?…]+["'\p{Pe}\p{Pf}*]*+\s++(?!\p{Ll})
-    | [\p{Sentence_Terminal}۔--[.!?]]+["'\p{Pe}\p{Pf}]*+\s*
+    r"""(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|St|Prof|vs)|[.!?…])[.!?…]++["'\p{Pe}\p{Pf}*]*+\s++(?!\p{Ll})
+    | [\p{Sentence_Terminal}۔--[.!?]]++["'\p{Pe}\p{Pf}]*+\s*
     | \n[^\S\n]*+\n\s*
     | (?<=\p{Thai})\ +(?=\p{Thai})""",
     regex.VERBOSE | regex.V1,
@@ -44,11 +44,12 @@ class SentenceScores:
         levels = (1 + np.tanh(self.sums[scored] / self.counts[scored] / 2)) / 2
         return [Sentence(*self._span(i, i), float(s)) for i, s in zip(scored, levels, strict=True)]
 
-    def machine_spans(self) -> tuple[Span, ...]:
-        """The likeliest passages of a text that is known to have at least one."""
-        is_machine = likeliest_authors(self.sums)
+    def machine_spans(self, level: float) -> tuple[Span, ...]:
+        """The passages that score above `level`, in a text that is known to have one."""
+        gains = self.sums - level * self.counts
+        is_machine = likeliest_authors(gains)
         if not any(is_machine):
-            is_machine = likeliest_authors(self.sums, switch_cost=0.0)
+            is_machine = best_run(gains)
         spans = []
         for machine, run in groupby(range(len(is_machine)), key=is_machine.__getitem__):
             # Sentences with nothing to score join a passage only from inside it.
@@ -80,6 +81,14 @@ def change_point(text: str, token_ends: np.ndarray, scores: np.ndarray) -> int:
     words = np.searchsorted(spaces, token_ends - 1, side="right")
     sums = np.bincount(words, weights=scores, minlength=len(spaces) + 1)
     return int(np.argmin([0.0, *np.cumsum(sums)]))
+
+
+def best_run(gains: np.ndarray) -> list[bool]:
+    """Mark the one run of sentences with the greatest gain."""
+    totals = np.concatenate(([0.0], np.cumsum(gains)))
+    stop = 1 + int(np.argmax(totals[1:] - np.minimum.accumulate(totals[:-1])))
+    start = int(np.argmin(totals[:stop]))
+    return [start <= index < stop for index in range(len(gains))]
 
 
 def likeliest_authors(gains: np.ndarray, switch_cost: float = SWITCH_COST) -> list[bool]:

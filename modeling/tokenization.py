@@ -12,8 +12,9 @@ from layervote.modeling.errors import UsageError
 SURROGATE = regex.compile(r"[\ud800-\udfff]")
 # The tokenizer needs hundreds of bytes a character, so it gets a book in parts of about this size.
 PART_CHARACTERS = 100_000
-# A space between plain words, where neither normalizing nor splitting looks across.
-SAFE_CUT = regex.compile(r"(?<=[\p{L}--\p{Thai}]{2})[ ](?=\p{L}{2})|\Z", regex.V1)
+# Neither normalizing nor splitting looks across a space between plain words. A text with no
+# such space is cut anywhere, which can change a token or two in 200,000 characters.
+SAFE_CUT = regex.compile(r"(?<=[\p{Latin}\p{Cyrillic}\p{Arabic}]{2}) (?=\p{L}{2})")
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ def without_surrogates(text: str) -> str:
 def tokenize(tokenizer: Tokenizer, text: str) -> Tokens:
     ids, ends, start = [np.empty(0, np.int64)], [np.empty(0, np.int64)], 0
     while start < len(text):
-        cut = SAFE_CUT.search(text, min(start + PART_CHARACTERS, len(text)))
-        stop = cut.start() if cut else len(text)
+        stop = start + 2 * PART_CHARACTERS
+        if cut := SAFE_CUT.search(text, start + PART_CHARACTERS, stop):
+            stop = cut.start()
         part = without_surrogates(text[start:stop])
         # Unlike `encode`, this lets the engine's threads run meanwhile.
         (encoding,) = tokenizer.encode_batch([part], add_special_tokens=False)

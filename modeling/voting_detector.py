@@ -12,6 +12,7 @@ import numpy as np
 from layervote.modeling.detection import HUMAN, MACHINE, MIXED, TOO_SHORT, Detection
 from layervote.modeling.detector import Detector, Explanation, grouped
 from layervote.modeling.engines import Engine, load_engine
+from layervote.modeling.errors import UsageError
 from layervote.modeling.pooling import Calibration, label_probabilities, label_scores
 from layervote.modeling.spans import SentenceScores, change_point
 from layervote.modeling.tokenization import Tokens, load_tokenizer, tokenize
@@ -64,17 +65,22 @@ class VotingDetector(Detector):
         """Token scores from the fast engine alone."""
         return self._score(self.engine, ((text, tokenize(self.tokenizer, text)) for text in texts))
 
+    def read_exactly(self, readings: Iterable[Reading]) -> list[Reading]:
+        """The same tokens, scored in float32."""
+        return self._score(self.engine.exact(), ((r.text, r.tokens) for r in readings))
+
     def read(self, texts: list[str]) -> list[Reading]:
         """Token scores. Where a fast engine's error could change a verdict, they are float32."""
         readings = self.read_roughly(texts)
         close = [index for index, reading in enumerate(readings) if self._is_close_call(reading)]
-        if close:
-            again = ((texts[index], readings[index].tokens) for index in close)
-            for index, reading in zip(close, self._score(self.engine.exact(), again), strict=True):
-                readings[index] = reading
+        again = self.read_exactly([readings[index] for index in close]) if close else []
+        for index, reading in zip(close, again, strict=True):
+            readings[index] = reading
         return readings
 
     def judge(self, reading: Reading) -> Detection:
+        if not np.isfinite(reading.scores).all():
+            raise UsageError("The model gives no finite scores. Its training may have diverged.")
         change = change_point(reading.text, reading.tokens.ends, reading.machine_scores)
         return replace(self._verdict(reading), change_point=change)
 
@@ -87,7 +93,14 @@ class VotingDetector(Detector):
             return Detection(self.labels[shares.argmax()], score)
         if score <= 0.5:
             return Detection(HUMAN, score)
-        spans = self._sentence_scores(reading).machine_spans()
+        sentences = self._sentence_scores(reading)
+        # On some users' texts, even the threshold for machine lies below zero.
+        level = (
+            min(0.0, self.calibration.threshold(sentences.counts.sum()))
+            if self.calibration
+            else 0.0
+        )
+        spans = sentences.machine_spans(level)
         share = sum(end - start for start, end in spans) / len(reading.text)
         inked = sum(len("".join(reading.text[start:end].split())) for start, end in spans)
         is_mixed = self.calibration and inked < WHOLLY_MACHINE * len("".join(reading.text.split()))
@@ -117,6 +130,8 @@ class VotingDetector(Detector):
     def _is_close_call(self, reading: Reading) -> bool:
         if not self.engine.tolerance:
             return False
+        if not np.isfinite(reading.scores).all():  # Half precision has overflowed.
+            return True
         nudges = self.engine.tolerance * np.eye(reading.scores.shape[1])
         winners = {
             label_probabilities(reading.tokens.ids, reading.scores + nudge, self.settings).argmax()

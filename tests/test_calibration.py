@@ -4,7 +4,7 @@ import tiny
 
 from layervote import Detector
 from layervote.cli import main
-from layervote.training.calibration import texts_needed, threshold
+from layervote.training.calibration import read_human_texts, texts_needed, threshold
 
 AMBIGUOUS = tiny.HUMAN_WORDS + tiny.MACHINE_WORDS
 
@@ -19,6 +19,11 @@ def test_the_rate_holds_with_the_stated_confidence():
 def test_one_source_cannot_bear_all_the_false_flags():
     statistics, sources = np.arange(4000.0), np.repeat(["many", "few"], [3800, 200])
     assert np.mean(statistics[3800:] > threshold(statistics, sources, 0.01)) == 0.03
+
+
+def test_only_rows_labelled_human_are_used(tmp_path):
+    data = tiny.write_jsonl(tmp_path / "a.jsonl", [{"text": "a", "ai": 0}, {"text": "b", "ai": 1}])
+    assert list(read_human_texts(data, label_column="ai")) == ["a"]
 
 
 def test_calibration_holds_on_new_texts_of_every_length(word_detector, tmp_path, capsys):

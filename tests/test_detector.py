@@ -13,7 +13,7 @@ from layervote import Detector
 from layervote.modeling import tokenization
 from layervote.modeling.cache import cached_folder
 from layervote.modeling.errors import UsageError
-from layervote.modeling.spans import likeliest_authors, sentence_starts
+from layervote.modeling.spans import best_run, likeliest_authors, sentence_starts
 
 HUMAN, MACHINE = tiny.prose(tiny.HUMAN_WORDS, 200), tiny.prose(tiny.MACHINE_WORDS, 200)
 
@@ -123,6 +123,11 @@ def test_passages_are_the_best_of_all_labellings():
         assert worth(likeliest_authors(gains, 2.0), gains) == pytest.approx(best)
 
 
+def test_a_flag_without_a_clear_passage_marks_only_the_best_run():
+    assert best_run(np.array([-9.0, 2, -1, 3, -9, 1])) == [False, True, True, True, False, False]
+    assert best_run(np.array([-9.0, -2, -9])) == [False, True, False]
+
+
 def test_the_cache_survives_interruption_and_builds_once():
     def interrupted(folder):
         (folder / "half").touch()
@@ -136,4 +141,4 @@ def test_the_cache_survives_interruption_and_builds_once():
         cached_folder("thing", interrupted)
     with ThreadPoolExecutor(4) as pool:
         (folder,) = set(pool.map(cached_folder, ["thing"] * 4, [build] * 4))
-    assert [path.name for path in folder.iterdir()] == ["whole"] and len(builds) == 1
+    assert [path.name for path in folder.glob("[!.]*")] == ["whole"] and len(builds) == 1

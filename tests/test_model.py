@@ -129,9 +129,10 @@ def test_a_backbone_with_missing_weights_is_refused(tmp_path):
 
 def test_any_training_step_clears_the_calibration(word_detector):
     model = XLMRobertaForLayerFusionTokenVoting.from_pretrained(word_detector).train()
+    model.companions["run.json"] = b"{}"
     assert model.config.calibration
     model(torch.tensor([[0, 5, 2]]), labels=torch.tensor([1]))
-    assert model.config.calibration is None
+    assert model.config.calibration is None and "run.json" not in model.companions
 
 
 def test_windows_and_batches_hold_every_token_once(backbone):

@@ -53,8 +53,11 @@ def test_real_scripts_are_left_intact(normalize, text):
         ("今天天气\n很好。\n\n我们出门。", "今天天气很好。我们出门。"),
         ("## Title\n\n- **bold** item\n* other", "Title bold item other"),
         ("exam\u00adple and exam\u00ad\nple", "example and example"),
+        ("Er sagte »Hallo.« und « ging » fort", 'Er sagte "Hallo." und "ging" fort'),
+        ("a" + " " * 200_000 + "b", "a b"),
         ("cafe\u0301", "café"),
     ],
+    ids=lambda text: ascii(text[:12]),
 )
 def test_forms_of_one_text_agree(normalize, changed, plain):
     assert normalize(changed) == normalize(plain)

@@ -18,8 +18,8 @@ from layervote.training import train
 DEV = Path(__file__).parents[2] / "shared/corpus/dev.jsonl.gz"
 # Written by a language model.
 ESSAY = (
-    "In today's rapidly evolving world, public libraries play a crucial role in fostering community "
-    'engagement and promoting lifelong learning. Often described as "gateways to knowledge," they '
+    "In today's rapidly evolving world, public libraries play a crucial role in fostering "
+    'community engagement and lifelong learning. Often described as "gateways to knowledge," they '
     "provide equitable access to a wide range of resources, ensuring that individuals from diverse "
     "backgrounds can thrive. Moreover, libraries serve as vibrant hubs for cultural exchange, "
     "offering well-designed programs that inspire creativity and collaboration. By embracing "
@@ -60,7 +60,8 @@ def test_other_scripts_keep_their_tokens_and_count_as_words(bundled):
     stock = AutoTokenizer.from_pretrained(BACKBONE, revision=BACKBONE_REVISION)
     for text in ("Он с утра говорил о Python.", "Το ποτό του.", "می\u200cخواهم", "यह क्\u200dष है।"):
         assert bundled.tokenizer.encode(text).ids == stock(text).input_ids
-    chinese = "总的来说，阅读不仅能够拓宽视野，还有助于提升个人修养。通过持续学习，我们可以更好地理解世界，并在生活中做出明智的选择。"
+    chinese = "总的来说，阅读不仅能够拓宽视野，还有助于提升个人修养。"
+    chinese += "通过持续学习，我们可以更好地理解世界，并在生活中做出明智的选择。"
     assert [d.verdict == "too_short" for d in bundled.detect([chinese, ESSAY[:60]])] == [
         False,
         True,

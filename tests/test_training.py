@@ -102,8 +102,8 @@ def test_ranks_accumulation_and_one_process_give_the_same_update(backbone, tmp_p
 def test_a_killed_run_resumes_to_the_same_weights(
     backbone, data, tmp_path, monkeypatch, recipe, owner, moment, call
 ):
-    options = QUICK | {"train": data, "backbone": backbone, "max_steps": 8, "eval_steps": 2}
-    options |= {"save_steps": 2}
+    options = QUICK | {"train": data, "backbone": backbone, "max_steps": 7, "eval_steps": 2}
+    options |= {"save_steps": 2, "lr_scheduler_type": "constant"}
     train(recipe, output=tmp_path / "whole", **options)
     original, calls = getattr(owner, moment), iter(range(1, 1000))
 
@@ -173,6 +173,13 @@ def test_bad_data_is_refused_before_the_model_loads(tmp_path, change, message):
     with pytest.raises(UsageError, match=message):
         train("fusion", train=data, output=tmp_path / "model", backbone=tmp_path / "absent")
     assert not (tmp_path / "model").exists()
+
+
+def test_a_users_files_in_the_output_folder_are_safe(backbone, data, tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    with pytest.raises(UsageError, match="README.md would be replaced"):
+        train("fusion", train=data, output=tmp_path, backbone=backbone)
+    assert (tmp_path / "README.md").read_text() == "mine"
 
 
 def test_labels_are_ids_or_names_in_any_case(tmp_path):

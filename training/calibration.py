@@ -22,7 +22,8 @@ from layervote.modeling.pooling import Calibration, pack_flags
 from layervote.modeling.spans import sentence_starts
 from layervote.modeling.voting_detector import Reading, VotingDetector
 from layervote.training.data import read_rows
-from layervote.training.labels import TWO_LABELS, field, parse_label
+from layervote.training.labels import field, read_truth
+from layervote.training.tables import find_column
 
 DEFAULT_RATE = 0.01
 RATES = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05, 0.075, 0.1, 0.2)
@@ -34,7 +35,10 @@ LONGEST_REREAD = 64
 # No source of at least this many texts may be flagged at more than this multiple of the rate.
 LEAST_SOURCE_TEXTS = 100
 WORST_SOURCE_MULTIPLE = 3
+SOURCE_COLUMNS = ("set", "source", "domain")
 GROUP_SIZE = 64
+# How many texts measure the fast engine's bias, since float32 decides the close calls.
+BIAS_TEXTS = 40
 
 # Each different text, with the name of its source.
 HumanTexts = dict[str, str]
@@ -55,32 +59,35 @@ def calibrate(
     model: str | Path | None = None,
     fpr: float = DEFAULT_RATE,
     text_column: str | None = None,
+    label_column: str = "label",
     **engine_options: Any,
 ) -> Path:
     """Save to `output` a copy of the model, calibrated on the human texts in `data`."""
     if not 0 < fpr <= RATES[-1]:
         raise UsageError(f"The false-positive rate must be above 0 and at most {RATES[-1]}.")
-    humans = read_human_texts(data, text_column)
+    humans = read_human_texts(data, text_column, label_column)
     if len(humans) < texts_needed(fpr):
         raise TooFewTexts(len(humans), fpr)
     return export(output, model, lambda f: calibrate_in_place(f, humans, fpr, **engine_options))
 
 
-def read_human_texts(source: str | Path, text_column: str | None = None) -> HumanTexts:
-    """Every row, or where there is a label column, the rows that it calls human."""
-    rows = []
-    for row in read_rows(source, text_column):
-        label = field(row.fields, "label")
-        where = f"{source}, row {row.number}"
-        described = {name: field(row.fields, name) for name in ("set", "source", "domain")}
-        label_id = 0 if label is None else parse_label(label, TWO_LABELS, where)
-        rows.append({"text": row.text, "label": label_id, **described})
-    return human_rows(rows)
+def read_human_texts(
+    source: str | Path, text_column: str | None = None, label_column: str = "label"
+) -> HumanTexts:
+    """Every row, or where there are labels, the rows that they call human."""
+    rows = list(read_rows(source, text_column))
+    if label_column != "label" or any(find_column(row.fields, "label") for row in rows):
+        _, truths = read_truth(rows, source, None, label_column)
+        rows = [row for row, truth in zip(rows, truths, strict=True) if truth.label == 0]
+    return human_rows(
+        {"text": row.text, "label": 0} | {name: field(row.fields, name) for name in SOURCE_COLUMNS}
+        for row in rows
+    )
 
 
 def human_rows(rows: Any) -> HumanTexts:
     return {
-        row["text"]: str(row["set"] or row["source"] or row["domain"] or "")
+        row["text"]: next((str(row[name]) for name in SOURCE_COLUMNS if row[name]), "")
         for row in rows
         if row["label"] == 0
     }
@@ -130,7 +137,9 @@ def fit_calibration(detector: VotingDetector, humans: HumanTexts, fpr: float) ->
                     longer = np.concatenate([crops[index], stream.take(more, mode="wrap")])
                     joined[index] = blank.statistic(longer)
         columns.append([max(threshold(s, sources, r) for s in (alone, joined)) for r in rates])
-    thresholds = (np.ceil(np.array(columns).T * 1e4) / 1e4).tolist()
+    thresholds = (
+        np.ceil((np.array(columns).T + _engine_shortfall(detector, usable)) * 1e4) / 1e4
+    ).tolist()
     return replace(blank, rates=rates, thresholds=thresholds, human_texts=len(usable))
 
 
@@ -155,6 +164,13 @@ def word_tokens(tokenizer: Tokenizer) -> np.ndarray:
     """Which tokens hold a letter. A byte-level vocabulary's part of a character counts as one."""
     pieces = tokenizer.decode_batch([[index] for index in range(tokenizer.get_vocab_size())])
     return np.array([any(c.isalpha() or c == "\ufffd" for c in piece) for piece in pieces])
+
+
+def _engine_shortfall(detector: VotingDetector, readings: Sequence[Reading]) -> float:
+    """How much higher float32 scores the most machine-like of these texts, if at all."""
+    highest = sorted(readings, key=lambda reading: reading.scores.mean())[-BIAS_TEXTS:]
+    pairs = zip(detector.read_exactly(highest), highest, strict=True)
+    return max(0.0, float(np.mean([(exact.scores - fast.scores).mean() for exact, fast in pairs])))
 
 
 def _read(detector: VotingDetector, texts: Sequence[str], description: str) -> list[Reading]:

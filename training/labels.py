@@ -1,6 +1,7 @@
 """What a table's labels mean: two classes, generators' names, or where machine text lies."""
 
 import json
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,10 @@ from layervote.training.tables import Row, find_column
 
 TWO_LABELS = (HUMAN, MACHINE)
 SUBTASK_B_LABELS = (HUMAN, "chatGPT", "cohere", "davinci", "bloomz", "dolly")
+# Subtask C's labels are word counts, which reach further than any class id.
+LARGEST_CLASS_ID = 20
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ def read_truth(
         for row, marked, where in zip(rows, spans, places, strict=True)
     ]
     if are_boundaries(values) and len(names or TWO_LABELS) == 2:
+        logger.info("Reading the labels of %s as subtask C's word counts.", source)
         return TWO_LABELS, list(map(_from_boundary, rows, values, places))
     names = names or _infer_names(rows, values, column)
     labels = (parse_label(value, names, where) for value, where in zip(values, places, strict=True))
@@ -46,10 +52,10 @@ def read_truth(
 
 
 def are_boundaries(values: Sequence[Any]) -> bool:
-    """Subtask C's labels are word counts, most of them larger than any class id."""
-    return 2 * sum(str(v).isdecimal() and int(v) >= len(SUBTASK_B_LABELS) for v in values) > len(
-        values
-    )
+    """Mostly past subtask B's ids, so that one stray label cannot change the task."""
+    numbers = [int(value) for value in values if str(value).isdecimal()]
+    past_b = sum(number >= len(SUBTASK_B_LABELS) for number in numbers)
+    return 2 * past_b > len(values) and max(numbers) > LARGEST_CLASS_ID
 
 
 def parse_label(value: Any, names: Sequence[str], where: str) -> int:
@@ -110,7 +116,7 @@ def _infer_names(rows: Sequence[Row], values: Sequence[Any], column: str) -> Seq
     if (
         column != "label"
         and HUMAN in spelled
-        and len(spelled) > 2
+        and len(spelled) > 1
         and not {"", "none"} & set(spelled)
     ):
         return (HUMAN, *sorted(name for key, name in spelled.items() if key != HUMAN))

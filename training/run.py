@@ -32,7 +32,13 @@ MOST_CROPS = 25_600
 CROPS_PER_TEXT = 4
 RUN_ID = ".run_id"
 # These may differ when a run is resumed, since the weights do not depend on them.
-INCIDENTAL = ("hub_", "push_to_hub", "log", "disable_tqdm", "report_to", "dataloader_", "resume_")
+INCIDENTAL = ("hub_", "push_to_hub", "log", "disable_tqdm", "report_to", "dataloader_")
+
+UNSUPPORTED = {
+    "output_dir": "use --output",
+    "resume_from_checkpoint": "the same command resumes by itself",
+    "label_smoothing_factor": "the model computes its own loss",
+}
 
 Source = str | Path
 logger = logging.getLogger(__name__)
@@ -73,7 +79,9 @@ def train(
     dev_data = sample(held_out, plan.max_dev_texts, args.seed)
     humans = None
     if plan.name == DETECTOR.name:
-        humans = read_human_texts(calibration, text_column) if calibration else human_rows(held_out)
+        humans = human_rows(held_out)
+    if calibration:
+        humans = read_human_texts(calibration, text_column, label_column)
 
     with args.main_process_first():
         checkpoint = _claim(output, _run_id(plan, labels, data, dev_data), overwrite, args)
@@ -98,7 +106,13 @@ def train(
         finish(trainer, output, humans)
         if args.push_to_hub:
             repo_id = args.hub_model_id or output.resolve().name
-            publish(repo_id, output, private=args.hub_private_repo, token=args.hub_token)
+            publish(
+                repo_id,
+                output,
+                private=args.hub_private_repo,
+                token=args.hub_token,
+                revision=args.hub_revision,
+            )
     return output
 
 
@@ -136,6 +150,15 @@ def _check_call(
 ) -> None:
     if (output / "config.json").exists() and not overwrite:
         raise UsageError(f"{output} holds a finished model. Give --overwrite to replace it.")
+    if output.is_dir() and not (output / RUN_ID).exists() and not overwrite:
+        for name in ("README.md", "adapter", "run.json", "model.safetensors", "tokenizer.json"):
+            if (output / name).exists():
+                raise UsageError(
+                    f"{output / name} would be replaced. Give --overwrite to allow it."
+                )
+    for flag, reason in UNSUPPORTED.items():
+        if plan.arguments.get(flag):
+            raise UsageError(f"--{flag} is not supported: {reason}.")
     if labels and len({label.casefold() for label in labels}) < max(2, len(labels)):
         raise UsageError("--labels needs two or more different names.")
     if labels and labels[0] != HUMAN:
@@ -159,6 +182,11 @@ def training_arguments(plan: Recipe, output: Source) -> TrainingArguments:
         "label_names": ["labels"],
         "report_to": "none",
     }
+    if (
+        given.get("load_best_model_at_end")
+        and given.get("save_steps", defaults["save_steps"]) != defaults["save_steps"]
+    ):
+        raise UsageError("--save_steps must equal --eval_steps, or the best step may go unsaved.")
     try:
         return TrainingArguments(**defaults | given | {"output_dir": str(output)})
     except (TypeError, ValueError) as error:

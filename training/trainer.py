@@ -11,7 +11,7 @@ from peft import PeftModel
 from transformers import Trainer, TrainerCallback
 from transformers.trainer import TRAINING_ARGS_NAME
 
-from layervote.model_card.publishing import publish_model, require_token
+from layervote.model_card.publishing import hub_errors, publish_model, require_token
 from layervote.modeling.backbones import tokenizer_files
 from layervote.modeling.companions import TravelsWithCompanions
 from layervote.training.checkpoints import remove_checkpoints, seal
@@ -143,6 +143,15 @@ class LayerVoteTrainer(Trainer):
             revision=revision or self.args.hub_revision,
             commit_message=commit_message,
         )
+
+    def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
+        with hub_errors(self.args.hub_model_id or "the Hub"):
+            super().init_hf_repo(*args, **kwargs)
+
+    def _run_epoch(self, *args: Any, **kwargs: Any) -> None:
+        # Trainer looks only after a step, so a run resumed at its end would take one more.
+        if self.state.global_step < self.state.max_steps:
+            super()._run_epoch(*args, **kwargs)
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         if isinstance(self.model, TravelsWithCompanions):

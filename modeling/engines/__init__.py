@@ -1,5 +1,6 @@
 """Engines take one step, from windows to token scores. This module picks one for the hardware."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterable
@@ -14,6 +15,8 @@ from layervote.modeling.errors import UsageError
 
 ENGINES = ("auto", "openvino", "torch")
 IMPORTING_PROCESS = os.getpid()
+
+logger = logging.getLogger(__name__)
 
 
 class Engine(Protocol):
@@ -37,12 +40,17 @@ def load_engine(folder: Path, engine: str, device: str | None, threads: int | No
     """The fastest engine that agrees with float32, or with `torch`, float32 PyTorch itself."""
     device, threads = choose_device(device), safe_threads(threads)
     if engine == "openvino" or (engine == "auto" and device == "cpu" and find_spec("openvino")):
-        from layervote.modeling.engines.openvino_engine import load_openvino_engine
+        try:
+            from layervote.modeling.engines.openvino_engine import load_openvino_engine
 
-        if (loaded := load_openvino_engine(folder, threads)) is not None:
-            return loaded
+            if (loaded := load_openvino_engine(folder, threads)) is not None:
+                return loaded
+            problem = "it disagrees with PyTorch"
+        except (ImportError, RuntimeError) as error:
+            problem = str(error)
         if engine == "openvino":
-            raise UsageError("OpenVINO disagrees with PyTorch on this model. Use the torch engine.")
+            raise UsageError(f"OpenVINO cannot run this model here: {problem}")
+        logger.warning("Using PyTorch, as OpenVINO cannot run this model here: %s", problem)
     from layervote.modeling.engines.torch_engine import load_torch_engine
 
     return load_torch_engine(folder, device, threads, reduce_precision=engine == "auto")

@@ -44,13 +44,15 @@ class OpenVinoEngine:
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self._workers = ThreadPoolExecutor(streams)
         self._local = threading.local()
-        self._exact = self if precision == EXACT else None
+        self._exact: OpenVinoEngine | None = None
 
     def score_windows(self, windows: Iterable[np.ndarray]) -> list[np.ndarray]:
         # Workers start on the first windows while later ones are still being tokenized.
         return list(self._workers.map(self._score_window, windows))
 
     def exact(self) -> "OpenVinoEngine":
+        if self.name.endswith(f" {EXACT}"):
+            return self
         if self._exact is None:
             self._exact = OpenVinoEngine(self.folder, EXACT, self.threads)
         return self._exact
