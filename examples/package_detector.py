@@ -58,8 +58,8 @@ def main() -> None:
         args.run / "adapter", PROJECT / "modeling/weights", dirs_exist_ok=True
     )
     (weights / "run.json").write_text(json.dumps(record), encoding="utf-8")
+    (PROJECT / "docs/card").mkdir(exist_ok=True)
     for name in ("README.md", "layer_norms.svg"):
-        (PROJECT / "docs/card").mkdir(exist_ok=True)
         shutil.copy(args.run / name, PROJECT / "docs/card")
 
 

@@ -13,23 +13,49 @@ LEAST_PROBABILITY = 1e-6
 # A run of this many tokens that the text has already used is a repeat, and no new evidence.
 REPEAT_LENGTH = 6
 
+# Human scores run far higher in some languages than in others, so each family has its thresholds.
+FAMILIES = ("english", "other_latin", "other_scripts")
+ENGLISH, OTHER_LATIN, OTHER_SCRIPTS = range(3)
+NO_LETTERS, ENGLISH_FUNCTION_WORD, LATIN_WORD, OTHER_WORD = range(4)
+# A word is English if this share of the words around it are English function words.
+NEIGHBOURS = 96
+LEAST_FUNCTION_WORDS = 0.07
+# Margins are scaled to put a typical human text this far below its threshold in every family.
+HUMAN_MARGIN = 4.0
+
 
 @dataclass(frozen=True)
 class Calibration:
-    """Thresholds on `statistic` that human texts of each length pass at no more than each rate."""
+    """Thresholds on `statistic` that human texts pass at no more than each rate.
+
+    Attributes:
+        thresholds: By family, rate and length in word tokens.
+        passage_levels: By family, the score above which a sentence leans to the machine.
+        spreads: By family, how far an essay's threshold lies above a typical human score.
+        token_kinds: For each vocabulary entry, NO_LETTERS or its kind of word, packed.
+    """
 
     fpr: float
     rates: list[float]
     lengths: list[int]
-    thresholds: list[list[float]]
+    thresholds: dict[str, list[list[float]]]
+    passage_levels: list[float]
+    spreads: list[float]
     human_texts: int
-    word_tokens: str
+    token_kinds: str
     shortest_passage: int = 48
-    passage_penalty: float = 12.0
+    passage_penalty: float = 15.0
 
     def evidence(self, ids: np.ndarray) -> np.ndarray:
         """Which tokens count: those with letters in them that repeat nothing earlier."""
-        return unpack_flags(self.word_tokens)[ids] & ~repeats(ids)
+        return (unpack_kinds(self.token_kinds)[ids] != NO_LETTERS) & ~repeats(ids)
+
+    def families(self, words: np.ndarray) -> np.ndarray:
+        """Each word token's family, by its neighbours, since a text may change language."""
+        kinds = unpack_kinds(self.token_kinds)[words]
+        is_english = local_share(kinds == ENGLISH_FUNCTION_WORD) >= LEAST_FUNCTION_WORDS
+        is_latin = local_share(kinds != OTHER_WORD) > 0.5
+        return np.where(is_latin, np.where(is_english, ENGLISH, OTHER_LATIN), OTHER_SCRIPTS)
 
     def statistic(self, scores: np.ndarray) -> float:
         """The best of the text's mean score and its passages' mean scores.
@@ -46,20 +72,21 @@ class Calibration:
             width += width // 2
         return float(best)
 
-    def threshold(self, length: int) -> float:
-        """The threshold of the highest tabulated rate that is within `fpr`."""
-        row = self.thresholds[np.searchsorted(self.rates, self.fpr, side="right") - 1]
-        return float(np.interp(np.log(length), np.log(self.lengths), row))
+    def thresholds_at(self, length: int) -> np.ndarray:
+        """Each family's threshold, for the highest tabulated rate that is within `fpr`."""
+        rate = max(0, int(np.searchsorted(self.rates, self.fpr, side="right")) - 1)
+        rows = [self.thresholds[family][rate] for family in FAMILIES]
+        return np.array([np.interp(np.log(length), np.log(self.lengths), row) for row in rows])
 
     def margin(self, ids: np.ndarray, scores: np.ndarray) -> float:
         """How far past its threshold a text is. A short text is never past it, and never sure."""
-        scores = scores[self.evidence(ids)]
-        if not len(scores):
+        counted = self.evidence(ids)
+        if not (length := int(counted.sum())):
             return 0.0
-        margin = self.statistic(scores) - self.threshold(len(scores))
-        if len(scores) < self.lengths[0]:
-            return min(margin, 0.0) * len(scores) / self.lengths[0]
-        return margin
+        families = self.families(ids[counted])
+        margin = self.statistic(scores[counted] - self.thresholds_at(length)[families])
+        margin *= HUMAN_MARGIN / float(np.take(self.spreads, families).mean())
+        return margin if length >= self.lengths[0] else min(margin, 0.0) * length / self.lengths[0]
 
 
 def label_probabilities(ids: np.ndarray, scores: np.ndarray, config: Any) -> np.ndarray:
@@ -99,12 +126,19 @@ def repeats(ids: np.ndarray) -> np.ndarray:
     return np.convolve(seen_before, np.ones(REPEAT_LENGTH, dtype=np.int8)) > 0
 
 
-def pack_flags(flags: np.ndarray) -> str:
-    """One bit a vocabulary entry, small enough for config.json."""
-    return base64.b64encode(zlib.compress(np.packbits(flags).tobytes(), 9)).decode()
+def local_share(flags: np.ndarray) -> np.ndarray:
+    """For each place, the share of its NEIGHBOURS nearest places that are set."""
+    width = min(NEIGHBOURS, len(flags))
+    sums = np.concatenate(([0], np.cumsum(flags)))
+    starts = np.clip(np.arange(len(flags)) - width // 2, 0, len(flags) - width)
+    return (sums[starts + width] - sums[starts]) / max(width, 1)
+
+
+def pack_kinds(kinds: list[int]) -> str:
+    """Small enough for config.json, which is all that `forward` can see."""
+    return base64.b64encode(zlib.compress(bytes(kinds), 9)).decode()
 
 
 @lru_cache(maxsize=4)
-def unpack_flags(packed: str) -> np.ndarray:
-    bits = np.frombuffer(zlib.decompress(base64.b64decode(packed)), dtype=np.uint8)
-    return np.unpackbits(bits).astype(bool)
+def unpack_kinds(packed: str) -> np.ndarray:
+    return np.frombuffer(zlib.decompress(base64.b64decode(packed)), dtype=np.uint8)

@@ -20,7 +20,7 @@ SENTENCE_BREAK = regex.compile(
 LONGEST_SENTENCE = 600
 PIECE = regex.compile(r"(?s).{1,200}(?:\s+|\Z)|.{1,200}")
 # What a change of author costs, in summed token scores. It keeps lone sentences from flickering.
-SWITCH_COST = 40.0
+SWITCH_COST = 30.0
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,11 @@ class SentenceScores:
         levels = (1 + np.tanh(self.sums[scored] / self.counts[scored] / 2)) / 2
         return [Sentence(*self._span(i, i), float(s)) for i, s in zip(scored, levels, strict=True)]
 
-    def machine_spans(self, level: float) -> tuple[Span, ...]:
-        """The passages that score above `level`, in a text that is known to have one."""
-        gains = self.sums - level * self.counts
-        is_machine = likeliest_authors(gains)
+    def machine_spans(self) -> tuple[Span, ...]:
+        """The likeliest passages of a text that is known to have at least one."""
+        is_machine = likeliest_authors(self.sums)
         if not any(is_machine):
-            is_machine = best_run(gains)
+            is_machine = best_run(self.sums)
         spans = []
         for machine, run in groupby(range(len(is_machine)), key=is_machine.__getitem__):
             # Sentences with nothing to score join a passage only from inside it.

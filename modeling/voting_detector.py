@@ -93,14 +93,7 @@ class VotingDetector(Detector):
             return Detection(self.labels[shares.argmax()], score)
         if score <= 0.5:
             return Detection(HUMAN, score)
-        sentences = self._sentence_scores(reading)
-        # On some users' texts, even the threshold for machine lies below zero.
-        level = (
-            min(0.0, self.calibration.threshold(sentences.counts.sum()))
-            if self.calibration
-            else 0.0
-        )
-        spans = sentences.machine_spans(level)
+        spans = self._sentence_scores(reading).machine_spans()
         share = sum(end - start for start, end in spans) / len(reading.text)
         inked = sum(len("".join(reading.text[start:end].split())) for start, end in spans)
         is_mixed = self.calibration and inked < WHOLLY_MACHINE * len("".join(reading.text.split()))
@@ -146,4 +139,7 @@ class VotingDetector(Detector):
     def _sentence_scores(self, reading: Reading) -> SentenceScores:
         counted = self._evidence(reading)
         ends, scores = reading.tokens.ends[counted], reading.machine_scores[counted]
+        if self.calibration:
+            families = self.calibration.families(reading.tokens.ids[counted])
+            scores = scores - np.array(self.calibration.passage_levels)[families]
         return SentenceScores.gather(reading.text, ends, scores)

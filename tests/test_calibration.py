@@ -4,7 +4,9 @@ import tiny
 
 from layervote import Detector
 from layervote.cli import main
-from layervote.training.calibration import read_human_texts, texts_needed, threshold
+from layervote.modeling import pooling
+from layervote.training.calibration import read_human_texts
+from layervote.training.thresholds import texts_needed, threshold
 
 AMBIGUOUS = tiny.HUMAN_WORDS + tiny.MACHINE_WORDS
 
@@ -19,6 +21,16 @@ def test_the_rate_holds_with_the_stated_confidence():
 def test_one_source_cannot_bear_all_the_false_flags():
     statistics, sources = np.arange(4000.0), np.repeat(["many", "few"], [3800, 200])
     assert np.mean(statistics[3800:] > threshold(statistics, sources, 0.01)) == 0.03
+
+
+def test_each_part_of_a_text_meets_its_own_languages_threshold():
+    kinds = pooling.pack_kinds([pooling.ENGLISH_FUNCTION_WORD] * 100 + [pooling.LATIN_WORD] * 900)
+    thresholds = dict(zip(pooling.FAMILIES, ([[1.0]], [[6.0]], [[4.0]]), strict=True))
+    calibration = pooling.Calibration(0.01, [0.01], [24], thresholds, [0] * 3, [4] * 3, 1, kinds)
+    rng = np.random.default_rng(0)
+    ids = np.concatenate([rng.integers(0, 500, 600), rng.integers(100, 1000, 600)])
+    assert calibration.margin(ids, np.repeat([-1.0, 4.0], 600)) < 0
+    assert calibration.margin(ids, np.repeat([4.0, -1.0], 600)) > 0
 
 
 def test_only_rows_labelled_human_are_used(tmp_path):
@@ -41,6 +53,9 @@ def test_calibration_holds_on_new_texts_of_every_length(word_detector, tmp_path,
         )
         assert np.mean([d.flagged for d in found]) <= 0.07
     assert detector.detect([tiny.prose(tiny.MACHINE_WORDS, 60)])[0].verdict == "machine"
+    assert (
+        detector.calibration.thresholds_at(100)[pooling.OTHER_SCRIPTS] >= 0
+    )  # Unseen languages keep theirs.
     assert "flag at most 5%" in (tmp_path / "m/README.md").read_text(encoding="utf-8")
     with pytest.raises(ValueError, match="from 0.015"):
         Detector.from_pretrained(tmp_path / "m", fpr=0.01)

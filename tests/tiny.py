@@ -4,13 +4,13 @@ import json
 import random
 import string
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import PreTrainedTokenizerFast, XLMRobertaConfig, XLMRobertaModel
 
 from layervote.modeling.backbones import from_backbone
-from layervote.modeling.pooling import pack_flags
+from layervote.modeling.pooling import FAMILIES
+from layervote.training.token_kinds import token_kinds
 
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
 HUMAN_WORDS = ["cat", "dog", "rain", "mud", "bus", "tea", "shoe", "gate", "pond", "jam"]
@@ -73,14 +73,15 @@ def save_word_detector(backbone, folder):
         table -= direction / 10
         table[machine_ids] += direction / 5
         model.fusion.weight[0, 0] = direction / 7.5
-    pieces = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
     model.config.calibration = {
         "fpr": 0.01,
         "rates": [0.005, 0.01, 0.05],
         "lengths": [20, 1000],
-        "thresholds": [[1.0, 1.0], [0.5, 0.5], [0.0, 0.0]],
+        "thresholds": dict.fromkeys(FAMILIES, [[1.0, 1.0], [0.5, 0.5], [0.0, 0.0]]),
+        "passage_levels": [0.0] * 3,
+        "spreads": [4.0] * 3,
         "human_texts": 1000,
-        "word_tokens": pack_flags(np.array([any(map(str.isalpha, p)) for p in pieces])),
+        "token_kinds": token_kinds(tokenizer.backend_tokenizer),
     }
     model.save_pretrained(folder)
     return folder

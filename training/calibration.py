@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,30 +10,34 @@ from typing import Any
 import numpy as np
 from rich.console import Console
 from rich.progress import track
-from scipy.stats import binom
-from tokenizers import Tokenizer
 
 from layervote.model_card.publishing import export, read_record, write_card
 from layervote.modeling.detector import Detector
 from layervote.modeling.errors import UsageError
 from layervote.modeling.folders import read_settings
-from layervote.modeling.pooling import Calibration, pack_flags
+from layervote.modeling.pooling import FAMILIES, Calibration
 from layervote.modeling.spans import sentence_starts
 from layervote.modeling.voting_detector import Reading, VotingDetector
 from layervote.training.data import read_rows
 from layervote.training.labels import field, read_truth
 from layervote.training.tables import find_column
+from layervote.training.thresholds import (
+    family_threshold,
+    lengthened_statistics,
+    random_crop,
+    texts_needed,
+)
+from layervote.training.token_kinds import token_kinds
 
 DEFAULT_RATE = 0.01
 RATES = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05, 0.075, 0.1, 0.2)
-CONFIDENCE = 0.95
 # In word tokens. A text under the first is too short to judge.
 LENGTHS = (24, 64, 128, 256, 512, 1024, 2048, 4096, 16384, 65536)
 # Crops up to this length are read afresh, because they lose the context that they had.
 LONGEST_REREAD = 64
-# No source of at least this many texts may be flagged at more than this multiple of the rate.
-LEAST_SOURCE_TEXTS = 100
-WORST_SOURCE_MULTIPLE = 3
+ESSAY_LENGTH = 256
+# Where passages begin, on the way from a typical human text's score to the threshold.
+PASSAGE_LEVEL = 0.6
 SOURCE_COLUMNS = ("set", "source", "domain")
 GROUP_SIZE = 64
 # How many texts measure the fast engine's bias, since float32 decides the close calls.
@@ -107,63 +110,71 @@ def calibrate_in_place(folder: Path, humans: HumanTexts, fpr: float, **engine_op
 
 
 def fit_calibration(detector: VotingDetector, humans: HumanTexts, fpr: float) -> Calibration:
-    blank = Calibration(fpr, [], list(LENGTHS), [], 0, pack_flags(word_tokens(detector.tokenizer)))
+    blank = Calibration(fpr, [], list(LENGTHS), {}, [], [], 0, token_kinds(detector.tokenizer))
     readings = _read(detector, list(humans), "Reading")
     usable = [r for r in readings if blank.evidence(r.tokens.ids).sum() >= LENGTHS[0]]
     if len(usable) < texts_needed(fpr):
         raise TooFewTexts(len(usable), fpr)
     rng = np.random.default_rng(0)
     sources = np.array([humans[reading.text] for reading in usable])
-    whole = [_evidence_scores(blank, reading) for reading in usable]
+    families, whole = _main_families(blank, usable)
     rates = sorted({fpr, *(rate for rate in RATES if texts_needed(rate) <= len(usable))})
 
-    columns = []
-    for length in LENGTHS:
+    table = np.full((len(FAMILIES), len(rates), len(LENGTHS)), -np.inf)
+    for column, length in enumerate(LENGTHS):
         if length <= LONGEST_REREAD:
             texts = [_crop_text(blank, reading, length, rng) for reading in usable]
-            crops = [_evidence_scores(blank, r) for r in _read(detector, texts, "Short crops")]
+            crop_families, crops = _main_families(blank, _read(detector, texts, "Short crops"))
         else:
-            crops = [_crop(scores, length, rng) for scores in whole]
-        # Texts that fall short of the length stand as they are, and again with others appended:
+            crop_families, crops = families, [random_crop(s, length, rng) for s in whole]
+        # Texts that fall short of the length count as they are, and again with others appended:
         # one author's long text has as high a mean, and as many chances for an odd passage.
-        alone = np.array([blank.statistic(crop) if len(crop) else -np.inf for crop in crops])
-        joined = alone.copy()
-        for source in np.unique(sources) if length > LONGEST_REREAD else ():
-            members = np.flatnonzero(sources == source)
-            stream = np.concatenate([whole[i] for i in rng.permutation(members)])
-            for index in members:
-                if len(crops[index]) < length:
-                    more = np.arange(length - len(crops[index])) + rng.integers(len(stream))
-                    longer = np.concatenate([crops[index], stream.take(more, mode="wrap")])
-                    joined[index] = blank.statistic(longer)
-        columns.append([max(threshold(s, sources, r) for s in (alone, joined)) for r in rates])
-    thresholds = (
-        np.ceil((np.array(columns).T + _engine_shortfall(detector, usable)) * 1e4) / 1e4
-    ).tolist()
-    return replace(blank, rates=rates, thresholds=thresholds, human_texts=len(usable))
+        samples = [np.array([blank.statistic(crop) for crop in crops])]
+        if length > LONGEST_REREAD:
+            pools = np.unique(sources, return_inverse=True)[1] * len(FAMILIES) + families
+            samples.append(lengthened_statistics(blank, crops, pools, length, rng))
+        for row, rate in enumerate(rates):
+            for family, floor in enumerate(_inherited(detector.calibration, rate, length)):
+                members = crop_families == family
+                table[family, row, column] = max(
+                    family_threshold(sample, sources, members, rate, floor) for sample in samples
+                )
+    table = np.ceil((table + _engine_shortfall(detector, usable)) * 1e3) / 1e3
+
+    means = np.array([scores.mean() for scores in whole])
+    typical = [
+        np.median(means[families == f] if f in families else means) for f in range(len(FAMILIES))
+    ]
+    spreads = np.maximum(table[:, rates.index(fpr), LENGTHS.index(ESSAY_LENGTH)] - typical, 1e-3)
+    return replace(
+        blank,
+        rates=rates,
+        thresholds=dict(zip(FAMILIES, table.tolist(), strict=True)),
+        passage_levels=(typical + PASSAGE_LEVEL * spreads).round(3).tolist(),
+        spreads=spreads.round(3).tolist(),
+        human_texts=len(usable),
+    )
 
 
-def threshold(statistics: np.ndarray, sources: np.ndarray, rate: float) -> float:
-    """The lowest at which the rate's upper confidence bound holds and no source fares badly."""
-    may_pass = np.flatnonzero(
-        binom.cdf(np.arange(len(statistics)), len(statistics), rate) <= 1 - CONFIDENCE
-    )[-1]
-    bounds = [np.sort(statistics)[::-1][may_pass]]
-    for source in np.unique(sources):
-        if len(own := np.sort(statistics[sources == source])[::-1]) >= LEAST_SOURCE_TEXTS:
-            bounds.append(own[int(WORST_SOURCE_MULTIPLE * rate * len(own))])
-    return float(max(bounds))
+def _inherited(previous: Calibration | None, rate: float, length: int) -> np.ndarray:
+    """English essays must not lower the thresholds of languages that they say nothing about."""
+    if previous is None:
+        return np.full(len(FAMILIES), -np.inf)
+    return replace(previous, fpr=rate).thresholds_at(length)
 
 
-def texts_needed(rate: float) -> int:
-    """The fewest texts that, with none flagged, bound the rate."""
-    return math.ceil(math.log(1 - CONFIDENCE) / math.log(1 - rate))
-
-
-def word_tokens(tokenizer: Tokenizer) -> np.ndarray:
-    """Which tokens hold a letter. A byte-level vocabulary's part of a character counts as one."""
-    pieces = tokenizer.decode_batch([[index] for index in range(tokenizer.get_vocab_size())])
-    return np.array([any(c.isalpha() or c == "\ufffd" for c in piece) for piece in pieces])
+def _main_families(
+    calibration: Calibration, readings: Sequence[Reading]
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Each text's commonest family, and the scores of its word tokens in that family."""
+    mains, scores = [], []
+    for reading in readings:
+        counted = calibration.evidence(reading.tokens.ids)
+        families = calibration.families(reading.tokens.ids[counted])
+        mains.append(np.bincount(families, minlength=1).argmax())
+        own = reading.scores[counted, 0][families == mains[-1]]
+        scores.append(own if len(own) else np.zeros(1))
+    return np.array(mains), scores
 
 
 def _engine_shortfall(detector: VotingDetector, readings: Sequence[Reading]) -> float:
@@ -176,15 +187,6 @@ def _engine_shortfall(detector: VotingDetector, readings: Sequence[Reading]) -> 
 def _read(detector: VotingDetector, texts: Sequence[str], description: str) -> list[Reading]:
     starts = track(range(0, len(texts), GROUP_SIZE), description, console=Console(stderr=True))
     return [r for start in starts for r in detector.read_roughly(texts[start : start + GROUP_SIZE])]
-
-
-def _evidence_scores(calibration: Calibration, reading: Reading) -> np.ndarray:
-    return reading.scores[calibration.evidence(reading.tokens.ids), 0]
-
-
-def _crop(values: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
-    start = rng.integers(max(1, len(values) - length + 1))
-    return values[start : start + length]
 
 
 def _crop_text(

@@ -1,0 +1,63 @@
+"""The statistics of calibration: from human texts' token scores to thresholds."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import binom
+
+from layervote.modeling.pooling import Calibration
+
+CONFIDENCE = 0.95
+# No source of at least this many texts may be flagged at more than this multiple of the rate.
+LEAST_SOURCE_TEXTS = 100
+WORST_SOURCE_MULTIPLE = 3
+
+
+def texts_needed(rate: float) -> int:
+    """The fewest texts that, with none flagged, bound the rate."""
+    return math.ceil(math.log(1 - CONFIDENCE) / math.log(1 - rate))
+
+
+def threshold(statistics: np.ndarray, sources: np.ndarray, rate: float) -> float:
+    """The lowest at which the rate's upper confidence bound holds and no source fares badly."""
+    chances = binom.cdf(np.arange(len(statistics)), len(statistics), rate)
+    bounds = [np.sort(statistics)[::-1][np.flatnonzero(chances <= 1 - CONFIDENCE)[-1]]]
+    for source in np.unique(sources):
+        if len(own := np.sort(statistics[sources == source])[::-1]) >= LEAST_SOURCE_TEXTS:
+            bounds.append(own[int(WORST_SOURCE_MULTIPLE * rate * len(own))])
+    return float(max(bounds))
+
+
+def family_threshold(
+    statistics: np.ndarray, sources: np.ndarray, members: np.ndarray, rate: float, floor: float
+) -> float:
+    """A family's own, if it has the texts. If not, nothing lower than anything that is known."""
+    if members.sum() >= texts_needed(rate):
+        return threshold(statistics[members], sources[members], rate)
+    return max(threshold(statistics, sources, rate), floor, *statistics[members])
+
+
+def random_crop(scores: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
+    start = rng.integers(max(1, len(scores) - length + 1))
+    return scores[start : start + length]
+
+
+def lengthened_statistics(
+    calibration: Calibration,
+    crops: Sequence[np.ndarray],
+    pools: np.ndarray,
+    length: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Each crop's statistic once it is filled up to `length` with others of its pool."""
+    statistics = np.empty(len(crops))
+    for pool in np.unique(pools):
+        members = np.flatnonzero(pools == pool)
+        stream = np.concatenate([crops[index] for index in rng.permutation(members)])
+        stream = np.resize(stream, len(stream) + length)  # It wraps around.
+        for index in members:
+            start = rng.integers(len(stream) - length)
+            more = stream[start : start + max(0, length - len(crops[index]))]
+            statistics[index] = calibration.statistic(np.concatenate([crops[index], more]))
+    return statistics
