@@ -63,6 +63,11 @@ def test_neighbours_threads_and_pickling_change_nothing(detector):
     assert alone == detector.detect(texts) == pickle.loads(pickle.dumps(detector)).detect(texts)
 
 
+def test_an_engine_makes_its_first_inference_before_any_thread_can(word_detector):
+    engine = Detector.from_pretrained(word_detector, engine="openvino").engine
+    assert hasattr(engine._local, "request")
+
+
 def test_odd_input(detector):
     assert detector.detect([MACHINE + "\ud83d"])[0].verdict == "machine"
     with pytest.raises(TypeError, match="Text 1 is a NoneType"):

@@ -16,6 +16,7 @@ from layervote.modeling.folders import read_settings
 # Raise this when a change to the export makes cached engines stale.
 EXPORT_VERSION = 2
 EXACT = "f32"
+FIRST_INFERENCE = threading.Lock()
 CAPABILITIES = "OPTIMIZATION_CAPABILITIES"
 # Settings that leave the network alone, so that a recalibrated model shares its engine.
 DECISION_SETTINGS = ("calibration", "labels", "id2label", "label2id", "transformers_version")
@@ -45,6 +46,9 @@ class OpenVinoEngine:
         self._workers = ThreadPoolExecutor(streams)
         self._local = threading.local()
         self._exact: OpenVinoEngine | None = None
+        # OpenVINO's bindings deadlock if two threads make a process's first inference at once.
+        with FIRST_INFERENCE:
+            self._score_window(np.zeros(3, dtype=int))
 
     def score_windows(self, windows: Iterable[np.ndarray]) -> list[np.ndarray]:
         # Workers start on the first windows while later ones are still being tokenized.
