@@ -87,6 +87,7 @@ def _linear_layers(graph: Any) -> list[Any]:
         for node in graph.get_ordered_ops()
         if node.get_type_name() == "MatMul"
         and node.get_transpose_b()
+        and len(node.get_input_partial_shape(0)) == 3
         and node.input_value(1).get_node().get_type_name() == "Constant"
         and min(node.input_value(1).get_shape()) >= LEAST_WIDTH
     ]
