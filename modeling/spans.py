@@ -40,7 +40,7 @@ class SentenceScores:
         return cls(text, starts, sums, np.bincount(owners, minlength=len(starts)))
 
     def sentences(self) -> list[Sentence]:
-        scored = np.flatnonzero(self.counts)
+        scored = np.flatnonzero(self.counts).tolist()
         levels = (1 + np.tanh(self.sums[scored] / self.counts[scored] / 2)) / 2
         return [Sentence(*self._span(i, i), float(s)) for i, s in zip(scored, levels, strict=True)]
 

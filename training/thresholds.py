@@ -53,7 +53,7 @@ def lengthened_statistics(
     """Each crop's statistic once it is filled up to `length` with others of its pool."""
     statistics = np.empty(len(crops))
     for pool in np.unique(pools):
-        members = np.flatnonzero(pools == pool)
+        members = np.flatnonzero(pools == pool).tolist()
         stream = np.concatenate([crops[index] for index in rng.permutation(members)])
         stream = np.resize(stream, len(stream) + length)  # It wraps around.
         for index in members:

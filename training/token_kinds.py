@@ -16,7 +16,9 @@ FUNCTION_WORDS = regex.compile(
 def token_kinds(tokenizer: Tokenizer) -> str:
     size = tokenizer.get_vocab_size()
     pieces = tokenizer.decode_batch([[index] for index in range(size)])
-    return pooling.pack_kinds([_kind(pieces[i], tokenizer.id_to_token(i)) for i in range(size)])
+    return pooling.pack_kinds(
+        [_kind(pieces[i], tokenizer.id_to_token(i) or "") for i in range(size)]
+    )
 
 
 def _kind(text: str, spelling: str) -> int:

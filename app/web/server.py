@@ -63,5 +63,5 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _refuse(_: Request, error: HTTPException) -> JSONResponse:
+async def _refuse(_: Request, error: HTTPException) -> JSONResponse:
     return JSONResponse({"error": error.detail}, error.status_code, error.headers)
