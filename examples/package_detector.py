@@ -22,11 +22,17 @@ BREAKDOWNS = {
     "test_short": (),
     "test_mixed": (),
 }
-# What gather_human_texts.py adds to the corpus.
+# What gather_human_texts.py and translate_texts.py add to the corpus.
 EXTRA_SOURCES = [
     ("gutenberg", "Project Gutenberg books, as selected for NLTK", "public domain"),
     ("machado", "Machado de Assis's novels, as packaged for NLTK", "public domain"),
     ("gnome_help", "GNOME Help 43, by GNOME's writers and translators", "CC BY-SA 3.0"),
+    ("debian_handbook", "Hertzog and Mas, and their translators", "CC BY-SA 3.0 or GPL-2.0+"),
+    ("gnucash_guide", "GnuCash 4.13's guide, by its writers and translators", "GFDL 1.1+"),
+    ("wordpress", "WordPress 6.1's help messages, by its translators", "GPL-2.0+"),
+    ("klavaro", "Klavaro 3.11's advice on typing, by its translators", "GPL-3.0+"),
+    ("wesnoth", "The Battle for Wesnoth 1.16's stories, by its translators", "GPL-2.0+"),
+    ("translated", "English texts of the sets above, translated by T5-small", "as their sets"),
     ("python_stdlib", "CPython's standard library", "PSF License"),
 ]
 

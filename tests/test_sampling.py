@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 import tiny
@@ -22,6 +23,27 @@ def test_language_does_not_predict_the_label():
     for row, weight in zip(rows, text_weights(rows), strict=True):
         totals[row["lang"], row["label"]] += weight
     assert all(totals[lang, 0] == pytest.approx(totals[lang, 1]) for lang in ("en", "de"))
+
+
+def test_a_human_text_in_a_machines_words_is_drawn_more():
+    rows = [BLANK | row for row in tiny.labelled_rows(120)]
+    rows[0]["text"] = tiny.prose(tiny.MACHINE_WORDS, 30)
+    hard, *easy = (w for w, row in zip(text_weights(rows), rows, strict=True) if not row["label"])
+    assert hard > 4 * max(easy)
+
+
+def test_most_changes_of_author_follow_a_whole_sentence(backbone):
+    tokenizer = from_backbone(backbone)[1]
+    crops = Crops([BLANK | row for row in tiny.labelled_rows(40, words=400)], tokenizer, 64, 300, 0)
+    last_tokens = [
+        tokenizer.convert_ids_to_tokens(token)
+        for crop in (crops[index] for index in range(len(crops)))
+        for token, (own, following) in zip(
+            crop["input_ids"], pairwise(crop["labels"]), strict=False
+        )
+        if {own, following} == {0, 1}
+    ]
+    assert 0.6 < last_tokens.count(".") / len(last_tokens) < 0.95
 
 
 def test_a_rewrite_that_is_nearly_the_original_is_never_drawn():

@@ -7,6 +7,10 @@ from collections.abc import Hashable, Sequence
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
+from layervote.training.difficulty import error_chances
+
 Record = dict[str, Any]
 
 # A set with both classes in one language teaches authorship; any other also teaches its genre.
@@ -17,10 +21,11 @@ EARLY_GENERATOR_WEIGHT = 0.4
 REWRITE_WEIGHT = 0.5
 # A rewrite that keeps more than this share of the original's word triples is still human work.
 MOST_COPIED = 0.25
-# Below 1, small languages are drawn more than their share.
-LANGUAGE_EXPONENT = 0.9
 # Keeps a language with one class in the mix.
 PSEUDO_WEIGHT = 5.0
+# By label, the range within which a text counts as much as a bag of words is wrong about it. The
+# hardest machine texts are all but human, and chasing those costs false accusations.
+DIFFICULTY_RANGES = ((0.1, 0.8), (0.15, 0.45))
 
 
 class TextSampler:
@@ -47,7 +52,19 @@ class TextSampler:
 
 
 def text_weights(records: Sequence[Record]) -> list[float]:
-    """Weights under which both classes are equally likely in each language."""
+    """Both classes are equally likely in each language, and hard texts likelier than easy ones."""
+    weights = _merits(records)
+    chances = error_chances(
+        [r["text"] for r in records],
+        [r["label"] for r in records],
+        [r["group"] or r["text"] for r in records],
+        _balanced(records, weights),
+    )
+    difficulties = np.clip(chances, *np.array(DIFFICULTY_RANGES)[[r["label"] for r in records]].T)
+    return _balanced(records, (weights * difficulties / difficulties.mean()).tolist())
+
+
+def _merits(records: Sequence[Record]) -> list[float]:
     sizes = Counter((r["set"], r["lang"], r["label"]) for r in records)
     originals = {r["group"]: r["text"] for r in records if r["label"] == 0 and r["group"]}
     weights = []
@@ -63,14 +80,17 @@ def text_weights(records: Sequence[Record]) -> list[float]:
             copied = copied_share(record["text"], originals.get(record["group"], ""))
             weight *= REWRITE_WEIGHT if copied <= MOST_COPIED else 0.0
         weights.append(weight)
+    return weights
 
+
+def _balanced(records: Sequence[Record], weights: Sequence[float]) -> list[float]:
     totals: dict[tuple[str, int], float] = defaultdict(float)
     for record, weight in zip(records, weights, strict=True):
         totals[record["lang"], record["label"]] += weight
 
     def balanced(record: Record, weight: float) -> float:
         human, machine = (totals[record["lang"], label] + PSEUDO_WEIGHT for label in (0, 1))
-        language = (human * machine) ** (LANGUAGE_EXPONENT / 2)
+        language = (human * machine) ** 0.5
         return weight and weight / totals[record["lang"], record["label"]] * language
 
     return [balanced(record, weight) for record, weight in zip(records, weights, strict=True)]

@@ -2,6 +2,7 @@
 
 import random
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from torch.utils.data import Dataset
@@ -12,8 +13,10 @@ from layervote.modeling.spans import sentence_starts
 from layervote.training.balance import Record, TextSampler
 
 # The share of crops in which a second text takes over, and how often it is of the other class.
-SPLICED_SHARE = 0.3
+SPLICED_SHARE = 0.35
 OTHER_CLASS_SHARE = 0.65
+# A model that is shown only broken-off sentences finds no change of author after a whole one.
+WHOLE_SENTENCE_SHARE = 0.75
 OPENING_SHARE = 0.2
 # The share of crops that are a table or a loop, labelled human because they show no author.
 FILLER_SHARE = 0.015
@@ -67,7 +70,8 @@ class Crops(Dataset):
     def _splice(self, rng: random.Random, record: Record) -> tuple[list[int], list[int]]:
         """Human is joined to human too, or a change of subject would count as evidence."""
         cut = rng.uniform(0.2, 0.8) if rng.random() < SPLICED_SHARE else 1.0
-        ids = self._encode(passage(rng, record["text"]), max(1, int(cut * self.room)))
+        whole = cut < 1 and rng.random() < WHOLE_SENTENCE_SHARE
+        ids = self._encode(passage(rng, record["text"]), max(1, int(cut * self.room)), whole)
         labels = [record["label"]] * len(ids)
         if len(ids) < self.room:
             label = record["label"] ^ (rng.random() < OTHER_CLASS_SHARE)
@@ -76,9 +80,14 @@ class Crops(Dataset):
             ids, labels = ids + more, labels + [label] * len(more)
         return ids, labels
 
-    def _encode(self, text: str, tokens: int) -> list[int]:
+    def _encode(self, text: str, tokens: int, whole_sentences: bool = False) -> list[int]:
+        """At most `tokens` ids: if asked, only of whole sentences, provided that one fits."""
         start = text[: tokens * CHARACTERS_PER_TOKEN]
-        return self.tokenizer(start, add_special_tokens=False)["input_ids"][:tokens]
+        encoded = self.tokenizer(start, add_special_tokens=False, return_offsets_mapping=True)
+        ends = [end for _, end in encoded["offset_mapping"]]
+        if whole_sentences and len(ends) > tokens:
+            tokens = bisect_right(ends, sentence_starts(start[: ends[tokens]])[-1]) or tokens
+        return encoded["input_ids"][:tokens]
 
 
 def passage(rng: random.Random, text: str) -> str:
