@@ -8,6 +8,7 @@ from layervote.modeling.backbones import from_backbone
 from layervote.training import train
 from layervote.training.data import load_labelled
 from layervote.training.examples import Openings
+from layervote.training.splits import hold_out
 
 VOCABULARIES = {"human": tiny.HUMAN_WORDS, "chatGPT": ["delve", "realm"], "cohere": ["vital"]}
 
@@ -87,3 +88,10 @@ def test_change_points_and_spans_train_with_a_label_a_token(backbone, subtask_c,
     )
     figures = evaluate(capsys, subtask_c, "--model", model, "--engine", "torch")["figures"]
     assert figures["mean_absolute_error"] < 1
+
+
+def test_texts_that_are_all_mostly_machine_still_have_two_classes(tmp_path):
+    rows = [{"text": "cat " + "delve " * n, "machine_spans": [[4, 6 * n]]} for n in range(5, 25)]
+    data, _ = load_labelled([tiny.write_jsonl(tmp_path / "spans.jsonl", rows)])
+    training, held_out, _ = hold_out(data, 0)
+    assert set(data["label"][:]) == {1} and len(training) > len(held_out) > 0

@@ -44,10 +44,14 @@ def load_labelled(
     name = ", ".join(map(str, sources))
     if not records or not labels:
         raise UsageError(f"{name} has no texts.")
-    if len({record["label"] for record in records}) < 2:
+    if len({record["label"] for record in records}) < 2 and not any(map(_is_mixed, records)):
         only = labels[records[0]["label"]]
         raise UsageError(f"The column {label_column!r} of {name} holds a single class, {only}.")
     return datasets.Dataset.from_list(records), labels
+
+
+def _is_mixed(record: dict[str, Any]) -> bool:
+    return 0 < sum(end - start for start, end in record["spans"] or ()) < len(record["text"])
 
 
 def _record(row: Row, truth: Truth) -> dict[str, Any]:

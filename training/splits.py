@@ -4,6 +4,7 @@ import numpy as np
 from datasets import Dataset
 
 from layervote.modeling.errors import UsageError
+from layervote.training.examples import has_spans
 
 DEV_SHARE = 0.1
 LARGEST_DEV_SHARE = 0.6
@@ -12,7 +13,9 @@ ATTEMPTS = 100
 
 def hold_out(data: Dataset, seed: int) -> tuple[Dataset, Dataset, str]:
     """The training and dev parts, and in words what was held out."""
-    labels = np.array(data["label"][:])
+    # Texts with passages hold both classes, whichever has the most of each.
+    labels = np.array(data["label"][:]) * (not has_spans(data))
+    least_classes = min(2, len(set(labels)))
     # A text without a group stays with its exact copies.
     groups = _codes([g or t for g, t in zip(data["group"][:], data["text"][:], strict=True)])
     domains = [s or d for s, d in zip(data["source"][:], data["domain"][:], strict=True)]
@@ -21,7 +24,7 @@ def hold_out(data: Dataset, seed: int) -> tuple[Dataset, Dataset, str]:
         attempts = [_draw_units(units, rng) for _ in range(ATTEMPTS)]
         for dev in sorted(attempts, key=lambda held: _unfitness(labels, held)):
             train = ~np.isin(groups, groups[dev])
-            if set(labels[train]) == set(labels) and len(set(labels[dev])) > 1:
+            if set(labels[train]) == set(labels) and len(set(labels[dev])) >= least_classes:
                 if dev.mean() > LARGEST_DEV_SHARE:
                     continue
                 names = ", ".join(sorted({domains[i] or "unnamed" for i in np.flatnonzero(dev)}))
