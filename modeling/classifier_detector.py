@@ -20,7 +20,7 @@ LONGEST_INPUT = 512
 
 
 class ClassifierDetector(Detector):
-    """Finds no passages. A stock classifier reads only a text's first 512 tokens."""
+    """Finds no passages. A stock classifier reads only a text's start, 512 tokens at most."""
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -33,7 +33,8 @@ class ClassifierDetector(Detector):
         self.tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
 
     def _detect(self, texts: list[str]) -> list[Detection]:
-        limit = min(LONGEST_INPUT, self.model.config.max_position_embeddings - 2)
+        positions = self.model.config.max_position_embeddings - 2
+        limit = min(LONGEST_INPUT, positions, self.tokenizer.model_max_length)
         cut = (
             {}
             if isinstance(self.model, WindowedModel)

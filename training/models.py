@@ -81,4 +81,6 @@ def _stock_classifier(
     model = AutoModelForSequenceClassification.from_pretrained(
         backbone, config=config, revision=revision, dtype=torch.float32
     )
-    return model, AutoTokenizer.from_pretrained(backbone, revision=revision)
+    tokenizer = AutoTokenizer.from_pretrained(backbone, revision=revision)
+    tokenizer.model_max_length = min(recipe.window_size, tokenizer.model_max_length)
+    return model, tokenizer
