@@ -42,6 +42,8 @@ classify = transformers.pipeline("text-classification", model="{STOCK}")
 print(classify(open(sys.argv[1], encoding="utf-8").read(), truncation=True))
 """
 ROUNDS = 3
+# The command line is timed on the texts this many times over, so that a batch outweighs start-up.
+COPIES = 8
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -93,11 +95,13 @@ class Benchmark:
         stock = pipeline("text-classification", model=STOCK, device="cpu", truncation=True)
         few = sorted(self.texts[:16], key=len)
         size = min((1, 4, 16), key=lambda n: seconds(partial(stock, few, batch_size=n)))
-        exported = pipeline("text-classification", model=str(self.detector.folder), device="cpu")
+        ours = partial(pipeline, "text-classification", str(self.detector.folder), device="cpu")
+        exported = ours()
         contenders = {
             f"stock pipeline, float32, batch {size}": partial(stock, batch_size=size),
             **self.tuned_peers(stock.model),
             "this model in the stock pipeline, float32": exported,
+            "this model in the stock pipeline, bf16": ours(dtype=torch.bfloat16),
             "Detector.detect": self.detector.detect,
         }
         spent = dict.fromkeys(contenders, 0.0)
@@ -105,9 +109,8 @@ class Benchmark:
             share = sorted(self.texts[turn::ROUNDS], key=len)
             for name, classify in contenders.items():
                 spent[name] += seconds(partial(classify, share))
-        spent["layervote detect, start-up included"] = self.detect_command(
-            self.write_rows(self.texts)
-        )[0]
+        whole_command, _ = self.detect_command(self.write_rows(self.texts * COPIES))
+        spent[f"layervote detect on {COPIES} copies, with start-up"] = whole_command / COPIES
         print(f"{len(self.texts)} texts, {self.tokens:,} tokens")
         for name, total in spent.items():
             times = next(iter(spent.values())) / total
@@ -168,7 +171,7 @@ class Benchmark:
             print(name, {k: round(measured.get(k, np.nan), 4) for k in ("auroc", "human_flagged")})
 
     def scale(self) -> None:
-        short = [text[:150] for text in self.texts]
+        short = [text[:100] for text in self.texts]
         for count in (1_000, 10_000):
             spent, peak = self.detect_command(self.write_rows(list(islice(cycle(short), count))))
             print(f"{count:,} short rows: {spent:.1f} s, {peak:.2f} GB")

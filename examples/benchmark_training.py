@@ -19,7 +19,7 @@ from layervote.training.data import load_labelled
 from layervote.training.examples import Openings
 from layervote.training.labels import TWO_LABELS
 from layervote.training.models import starting_model
-from layervote.training.recipes import FUSION
+from layervote.training.recipes import DETECTOR, FUSION, Recipe
 from layervote.training.run import training_arguments
 
 BACKBONE = "FacebookAI/xlm-roberta-base"
@@ -53,15 +53,15 @@ def stock_trainer(data: Dataset, layers: int, folder: str, options: dict[str, An
 
 
 def our_trainer(
-    data: Dataset, layers: int, folder: str, options: dict[str, Any], frozen: bool
+    data: Dataset, layers: int, folder: str, options: dict[str, Any], recipe: Recipe
 ) -> Any:
-    recipe = replace(
-        FUSION, backbone=BACKBONE, layers=layers, freeze_word_embeddings=frozen, arguments=options
-    )
+    recipe = replace(recipe, backbone=BACKBONE, layers=layers, arguments=options)
     args = training_arguments(recipe, folder)
     model, tokenizer = starting_model(recipe, TWO_LABELS, args.use_cpu)
     examples = Openings(data, tokenizer, TOKENS)
-    return LayerVoteTrainer(model, args, processing_class=tokenizer, train_dataset=examples)
+    return LayerVoteTrainer(
+        model, args, processing_class=tokenizer, train_dataset=examples, muon=recipe.lora_rank > 0
+    )
 
 
 def main() -> None:
@@ -73,10 +73,12 @@ def main() -> None:
     options = {"max_steps": args.steps, "per_device_train_batch_size": BATCH, "save_strategy": "no"}
     with tempfile.TemporaryDirectory() as folder:
         common = (load_labelled([args.data])[0], args.layers, folder, options)
+        frozen = replace(FUSION, freeze_word_embeddings=True)
         rates = {
             "stock Trainer script": texts_a_second(stock_trainer(*common)),
-            "fusion": texts_a_second(our_trainer(*common, frozen=False)),
-            "fusion --freeze-word-embeddings": texts_a_second(our_trainer(*common, frozen=True)),
+            "fusion": texts_a_second(our_trainer(*common, FUSION)),
+            "fusion --freeze-word-embeddings": texts_a_second(our_trainer(*common, frozen)),
+            "detector": texts_a_second(our_trainer(*common, DETECTOR)),
         }
     for name, rate in rates.items():
         print(f"{name:<35} {rate:5.1f} texts/s")
