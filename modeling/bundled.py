@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-from layervote.modeling import normalization
 from layervote.modeling.cache import cached_folder, content_digest
 from layervote.modeling.errors import UsageError
 
@@ -17,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 def bundled_folder() -> Path:
     """An ordinary model folder in the cache. Only the first call ever uses the network."""
-    sources = [*WEIGHTS.iterdir(), Path(normalization.__file__)]
+    sources = [*WEIGHTS.iterdir(), Path(__file__).with_name("normalization.py")]
     return cached_folder(f"models/{content_digest(sources)}", _assemble)
 
 

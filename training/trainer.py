@@ -12,6 +12,7 @@ from transformers import Trainer, TrainerCallback
 from transformers.trainer import TRAINING_ARGS_NAME
 
 from layervote.model_card.publishing import hub_errors, publish_model, require_token
+from layervote.modeling.adapters import HEADS
 from layervote.modeling.backbones import tokenizer_files
 from layervote.modeling.companions import TravelsWithCompanions
 from layervote.training.checkpoints import remove_checkpoints, seal
@@ -19,7 +20,6 @@ from layervote.training.examples import collate
 from layervote.training.metrics import DetectionMetric
 from layervote.training.optimizer import MuonAndAdamW
 
-HEAD_NAMES = ("fusion.", "classifier.")
 REPORTED_ARGUMENTS = (
     "learning_rate",
     "weight_decay",
@@ -80,7 +80,7 @@ class LayerVoteTrainer(Trainer):
         if self.optimizer is None and self.head_learning_rate is not None:  # type: ignore[has-type]
             model = self.model if model is None else model
             trained = {name: p for name, p in model.named_parameters() if p.requires_grad}
-            head = {name for name in trained if any(part in name for part in HEAD_NAMES)}
+            head = {name for name in trained if set(name.split(".")) & set(HEADS)}
             decayed = set(self.get_decay_parameter_names(model))
             groups = [
                 {"params": parameters, "lr": rate, "weight_decay": decay}
