@@ -101,7 +101,9 @@ def translated_prose(share: Path) -> Iterator[Row]:
         # English comes first, so that paragraphs left untranslated are known.
         for lang in sorted(LANGUAGES, key=lambda lang: lang != "en"):
             locale = "C" if (name, lang) == ("gnome_help", "en") else lang
-            files = sorted(share.glob(pattern.format(locale)))
+            # A locale with an @ is the language in another alphabet.
+            found = share.glob(pattern.format(locale))
+            files = sorted(file for file in found if "@" not in str(file.relative_to(share)))
             paragraphs = dict.fromkeys(" ".join(p.split()) for file in files for p in read(file))
             texts = list(joined(p for p in paragraphs if p not in seen))
             seen.update(paragraphs)

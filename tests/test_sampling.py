@@ -49,7 +49,9 @@ def test_most_changes_of_author_follow_a_whole_sentence(backbone):
 def test_a_rewrite_that_is_nearly_the_original_is_never_drawn():
     human, machine = (BLANK | row for row in tiny.labelled_rows(2))
     copy = machine | {"text": human["text"] + " delve", "edit": "rewrite_of_human"}
-    assert [w > 0 for w in text_weights([human, machine, copy])] == [True, True, False]
+    translation = human | {"text": "Katze Hund Regen", "lang": "de"}
+    weights = text_weights([human, machine, copy, translation])
+    assert [w > 0 for w in weights] == [True, True, False, True]
 
 
 def test_each_token_of_a_crop_has_its_own_authors_label(backbone):

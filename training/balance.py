@@ -66,7 +66,9 @@ def text_weights(records: Sequence[Record]) -> list[float]:
 
 def _merits(records: Sequence[Record]) -> list[float]:
     sizes = Counter((r["set"], r["lang"], r["label"]) for r in records)
-    originals = {r["group"]: r["text"] for r in records if r["label"] == 0 and r["group"]}
+    originals = {
+        (r["group"], r["lang"]): r["text"] for r in records if r["label"] == 0 and r["group"]
+    }
     weights = []
     for record in records:
         own, other = (
@@ -77,7 +79,8 @@ def _merits(records: Sequence[Record]) -> list[float]:
         if EARLY_GENERATOR.search(record["model"]):
             weight *= EARLY_GENERATOR_WEIGHT
         if record["edit"].endswith("_of_human"):
-            copied = copied_share(record["text"], originals.get(record["group"], ""))
+            original = originals.get((record["group"], record["lang"]), "")
+            copied = copied_share(record["text"], original)
             weight *= REWRITE_WEIGHT if copied <= MOST_COPIED else 0.0
         weights.append(weight)
     return weights
