@@ -34,8 +34,15 @@ FEATURE_NAMES = (
 )
 
 STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
-SENTENCE_GAP = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"')]))\s+|\n\s*\n")
-TOKEN = re.compile(r"[^\W_]+(?:['-][^\W_]+)*|\S")
+# Full stops after an initial, a title or a list's number end no sentence.
+NO_ENDS = (r"\b[A-Z]", r"\.[a-z]", r"\b[DM]r", r"\bMs", r"\bMrs", r"\bProf", r"^\d", r"^\d\d")
+SENTENCE_GAP = re.compile(
+    "".join(rf"(?<!{word}\.)" for word in NO_ENDS) + r"(?:(?<=[.!?])|(?<=[.!?][\"')]))\s+|\n\s*\n",
+    re.MULTILINE,
+)
+# The tagger knows contractions only as the Penn Treebank splits them: do n't, it 's.
+CLITIC = r"(?i:n't|'(?:s|re|ve|ll|d|m))\b"
+TOKEN = re.compile(rf"\d+(?:[.,]\d+)+|(?<=\w){CLITIC}|[^\W_](?:(?!{CLITIC})['-]?[^\W_])*|\S")
 
 
 def stylometric_features(text: str) -> list[float]:
@@ -45,11 +52,11 @@ def stylometric_features(text: str) -> list[float]:
     text = text.translate(STRAIGHT_QUOTES)
     sentences = [s for part in SENTENCE_GAP.split(text) if (s := part.strip())]
     tagged = [pair for s in sentences for pair in parser.find_tags(TOKEN.findall(s))]
-    words = [token for token, _ in tagged if token[0].isalnum()]
+    words = [token for token, _ in tagged if token[-1].isalnum()]
     if not words:
         return [0.0] * len(FEATURE_NAMES)
     tags = Counter(
-        UNIVERSAL.get(re.split("[-|]", tag)[0], "X") if token[0].isalnum() else "mark"
+        UNIVERSAL.get(re.split("[-|]", tag)[0], "X") if token[-1].isalnum() else "mark"
         for token, tag in tagged
     )
     alphabetic = [word.lower() for word in words if word.isalpha()]

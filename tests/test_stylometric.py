@@ -91,3 +91,16 @@ print(json.dumps([answers("model"), answers("again")]))
     assert "textblob" in (tmp_path / "model/README.md").read_text(encoding="utf-8")
     saved = RobertaForStylometricClassification.from_pretrained(tmp_path / "model")
     assert 3 < saved.standardizer.mean[0] < 6
+
+
+def test_contractions_are_split_and_numbers_are_whole():
+    # Tokens: They 're sure it is n't O'Neil 's 1,000.5 .
+    text = "They’re sure it isn't O'Neil's 1,000.5."
+    found = dict(zip(FEATURE_NAMES, stylometric_features(text), strict=True))
+    counts = {"PRON": 2, "VERB": 2, "ADJ": 1, "ADV": 1, "NOUN": 1, "PRT": 1, "NUM": 1, "mark": 1}
+    assert {name: found[name] * 10 for name in counts} == pytest.approx(counts)
+
+
+def test_titles_initials_and_list_numbers_end_no_sentence():
+    text = "Dr. Smith saw the U.S. team, e.g. Bob.\n1. He won.\n12. We lost."
+    assert stylometric_features(text)[FEATURE_NAMES.index("sentence words")] == 14 / 3
