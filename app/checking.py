@@ -8,7 +8,7 @@ from pathlib import Path
 from layervote.ignoring import Passages, Remainder
 from layervote.inputs import find_files, read_files
 from layervote.modeling.detector import Detector, grouped
-from layervote.results import UNREAD, Result
+from layervote.results import Result
 
 
 def check_files(
@@ -20,16 +20,6 @@ def check_files(
 ) -> Iterator[Result]:
     """One result for each document and each row of a table, in files, folders and zip archives."""
     for group in check_in_groups(read_files(find_files(paths), text_column), detector, ignore):
-        yield from group
-
-
-def check_texts(
-    texts: Iterable[str], detector: Detector, *, ignore: Sequence[str] = ()
-) -> Iterator[Result]:
-    """One result a text, numbered from 1. A lone string counts as one text."""
-    numbered = enumerate([texts] if isinstance(texts, str) else texts, 1)
-    inputs = (Result(number, text, UNREAD) for number, text in numbered)
-    for group in check_in_groups(inputs, detector, ignore):
         yield from group
 
 

@@ -14,7 +14,7 @@ from layervote.modeling.errors import UsageError
 from layervote.results import UNREAD, Result
 from layervote.training.columns import UnclearColumn
 from layervote.training.files import File, Unreadable, reading
-from layervote.training.tables import is_table, read_rows
+from layervote.training.tables import file_rows, is_table
 
 # Hidden files, Office's lock files, an interrupted run's note, and what Windows and macOS leave.
 CLUTTER = re.compile(
@@ -55,6 +55,8 @@ def read_files(
 
 
 def is_own_output(path: Path) -> bool:
+    if path.with_name(f"{path.name}.unfinished").exists():  # It may not have its first row yet.
+        return True
     try:
         with path.open("rb") as stream:
             return bool(OWN_OUTPUT.match(stream.read(2000).removeprefix(BOM_UTF8)))
@@ -95,7 +97,7 @@ def _read(
                     yield from _read(member, text_column, False, depth + 1)
             elif is_table(file):
                 source = None if alone else file.name
-                for row in read_rows(file, text_column):
+                for row in file_rows(file, text_column):
                     error = row.error and f"Row {row.number}: {row.error}"
                     yield Result(row.id, row.text, UNREAD, error=error, source=source)
             else:

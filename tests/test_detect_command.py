@@ -236,6 +236,13 @@ def test_continuing_another_run_is_refused(detect, interrupted, options, edit, c
     assert Path("out.jsonl").read_bytes() == kept
 
 
+def test_a_folders_run_continues_when_stopped_before_its_first_row(detect):
+    Path("out.jsonl").touch()
+    Path("out.jsonl.unfinished").write_text("{}")
+    assert detect(".", "--output", "out.jsonl")[0] == 0
+    assert "out.jsonl" not in Path("out.jsonl").read_text()
+
+
 def test_two_runs_cannot_share_an_output(detect):
     with exclusively(Path("out.jsonl")):
         status, _, messages = detect("rows.jsonl", "--output", "out.jsonl")

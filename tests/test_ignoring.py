@@ -4,9 +4,10 @@ import pytest
 from tiny import HUMAN_WORDS, MACHINE_WORDS, prose
 
 from layervote import Detector
-from layervote.checking import check_texts
+from layervote.checking import check_in_groups
 from layervote.ignoring import Passages, Remainder
 from layervote.modeling.detection import Detection
+from layervote.results import UNREAD, Result
 
 PROMPT = (
     "“Describe a well-known place that you remember, and explain why it matters to you. "
@@ -66,7 +67,8 @@ def test_an_ignored_prompt_does_not_count_against_the_author(word_detector):
     )
     texts = [f"{prompt}\n\n{essay}" for essay in (human, f"{human} {machine}", "")]
     assert detector.detect(texts[0])[0].flagged
-    innocent, mixed, empty = check_texts(texts, detector, ignore=[prompt])
+    inputs = [Result(number, text, UNREAD) for number, text in enumerate(texts)]
+    ((innocent, mixed, empty),) = check_in_groups(inputs, detector, [prompt])
     assert innocent.detection == detector.detect(human)[0]
     assert innocent.ignored == [(0, len(prompt))]
     assert innocent.sentences[0].start == len(prompt) + 2

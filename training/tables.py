@@ -12,7 +12,7 @@ from layervote.training.columns import UnclearColumn, find_column, find_text_col
 from layervote.training.files import LONGEST_TEXT, File, Unreadable, reading
 from layervote.training.table_formats import FORMATS, Record, Table
 
-__all__ = ["Row", "find_column", "is_table", "read_records", "read_rows", "read_table"]
+__all__ = ["Row", "file_rows", "find_column", "is_table", "read_records", "read_table"]
 
 TOO_LONG = f"The text is longer than the limit of {LONGEST_TEXT:,} characters."
 
@@ -37,7 +37,7 @@ class Row:
 def read_table(path: Path, text_column: str | None = None) -> Iterator[Row]:
     """A table's rows, bad ones included. A problem with the whole file raises UsageError."""
     with naming(path):
-        yield from read_rows(File.at(path), text_column)
+        yield from file_rows(File.at(path), text_column)
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:
@@ -51,7 +51,7 @@ def read_records(path: Path) -> Iterator[dict[str, Any]]:
                 yield fields
 
 
-def read_rows(file: File, text_column: str | None = None) -> Iterator[Row]:
+def file_rows(file: File, text_column: str | None = None) -> Iterator[Row]:
     """The rows of every sheet that has a text column. Raises Unreadable or UnclearColumn."""
     unclear, sheets_read = [], 0
     with reading(file):
