@@ -28,6 +28,7 @@ class ClassifierDetector(Detector):
         if len(humans) != 1:
             raise UsageError(f"None of this model's labels means human: {', '.join(self.labels)}.")
         self._human = humans[0]
+        self.labels[self._human] = HUMAN  # Any other verdict is a flag.
         device = choose_device(self._options["device"])
         self.model = load_model(self.folder, device, safe_threads(self._options["threads"]))
         self.tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)

@@ -5,6 +5,7 @@ import tiny
 from layervote import Detector
 from layervote.cli import main
 from layervote.modeling import pooling
+from layervote.training import train
 from layervote.training.calibration import read_human_texts
 from layervote.training.thresholds import texts_needed, threshold
 
@@ -53,9 +54,17 @@ def test_calibration_holds_on_new_texts_of_every_length(word_detector, tmp_path,
         )
         assert np.mean([d.flagged for d in found]) <= 0.07
     assert detector.detect([tiny.prose(tiny.MACHINE_WORDS, 60)])[0].verdict == "machine"
-    assert (
-        detector.calibration.thresholds_at(100)[pooling.OTHER_SCRIPTS] >= 0
-    )  # Unseen languages keep theirs.
+    # Unseen languages keep theirs.
+    assert detector.calibration.thresholds_at(100)[pooling.OTHER_SCRIPTS] >= 0
     assert "flag at most 5%" in (tmp_path / "m/README.md").read_text(encoding="utf-8")
     with pytest.raises(ValueError, match="from 0.015"):
         Detector.from_pretrained(tmp_path / "m", fpr=0.01)
+
+
+def test_fine_tuning_in_one_language_loosens_no_other(word_detector, tmp_path):
+    data = tiny.write_jsonl(tmp_path / "a.jsonl", tiny.labelled_rows(600))
+    train(
+        "detector", train=data, dev=data, backbone=word_detector, output=tmp_path / "m", max_steps=1
+    )
+    thresholds = Detector.from_pretrained(tmp_path / "m").calibration.thresholds_at(100)
+    assert thresholds[pooling.OTHER_LATIN] < 0 < 0.5 <= thresholds[pooling.OTHER_SCRIPTS]

@@ -40,6 +40,11 @@ def test_the_first_papers_ablation_continues_and_keeps_to_one_budget(reproduce, 
     assert (weights.stat().st_mtime_ns, (folder / "table.md").read_text()) == (trained, table)
     with pytest.raises(SystemExit, match="other settings"):
         reproduce("a", data, data, data, "--max_steps", 11)
+    with pytest.raises(SystemExit, match="cannot hold the data"):
+        reproduce("a", data, folder / "test.jsonl")
+    tiny.write_jsonl(data, tiny.labelled_rows(42))
+    with pytest.raises(SystemExit, match="other settings or data"):
+        reproduce("a", data, data, data)
 
 
 def test_the_second_papers_comparison(reproduce, tmp_path):

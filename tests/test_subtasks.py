@@ -2,7 +2,9 @@ import json
 
 import pytest
 import tiny
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from layervote import Detector
 from layervote.cli import main
 from layervote.modeling.backbones import from_backbone
 from layervote.training import train
@@ -21,11 +23,7 @@ def evaluate(capsys, *arguments):
 
 @pytest.mark.parametrize("recipe", ["fusion", "stylometric", "baseline"])
 def test_subtask_b(backbone, tmp_path, capsys, recipe):
-    rows = [
-        {"id": 3 * n + label, "text": tiny.prose(words, 10, n), "label": label, "model": name}
-        for n in range(30)
-        for label, (name, words) in enumerate(VOCABULARIES.items())
-    ]
+    rows = subtask_b_rows(30)
     data, model = tiny.write_jsonl(tmp_path / "b.jsonl", rows), tmp_path / "model"
     rates = {"learning_rate": 3e-3, "head_learning_rate": 3e-3, "max_steps": 100}
     train(recipe, train=data, dev=data, output=model, backbone=backbone, **rates)
@@ -95,3 +93,48 @@ def test_texts_that_are_all_mostly_machine_still_have_two_classes(tmp_path):
     data, _ = load_labelled([tiny.write_jsonl(tmp_path / "spans.jsonl", rows)])
     training, held_out, _ = hold_out(data, 0)
     assert set(data["label"][:]) == {1} and len(training) > len(held_out) > 0
+
+
+def subtask_b_rows(count):
+    return [
+        {"id": 3 * n + label, "text": tiny.prose(words, 10, n), "label": label, "model": name}
+        for n in range(count)
+        for label, (name, words) in enumerate(VOCABULARIES.items())
+    ]
+
+
+def test_generators_are_matched_by_name_and_count_as_machine(backbone, tmp_path, capsys):
+    rows, model = subtask_b_rows(20), tmp_path / "model"
+    data = tiny.write_jsonl(tmp_path / "b.jsonl", rows)
+    options = {"labels": ["human", "cohere", "chatGPT"], "label_column": "model", "max_steps": 60}
+    train(
+        "fusion",
+        train=data,
+        dev=data,
+        output=model,
+        backbone=backbone,
+        head_learning_rate=0.02,
+        **options,
+    )
+    binary = [{"text": row["text"], "label": min(row["label"], 1)} for row in rows]
+    for file in (data, tiny.write_jsonl(tmp_path / "a.jsonl", binary)):
+        report = evaluate(capsys, file, "--model", model, "--engine", "torch")
+        assert report["figures"]["accuracy"] == 1
+
+
+def test_two_label_results_are_measured_on_a_file_of_generators(tmp_path, capsys):
+    rows = subtask_b_rows(2)
+    results = [{"id": r["id"], "verdict": "machine" if r["label"] else "human"} for r in rows]
+    data, saved = (
+        tiny.write_jsonl(tmp_path / f"{n}.jsonl", r) for n, r in enumerate([rows, results])
+    )
+    assert evaluate(capsys, data, "--predictions", saved)["figures"]["accuracy"] == 1
+
+
+def test_a_stock_classifiers_own_name_for_human_is_no_flag(backbone, tmp_path):
+    model = AutoModelForSequenceClassification.from_pretrained(backbone, num_labels=3)
+    model.classifier.out_proj.bias.data[0] = 100
+    model.save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(backbone).save_pretrained(tmp_path)
+    (found,) = Detector.from_pretrained(tmp_path).detect("cat dog")
+    assert (found.verdict, found.flagged) == ("human", False)

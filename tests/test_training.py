@@ -196,3 +196,21 @@ def test_held_out_texts_share_no_unit_with_training(tmp_path, domains, unit):
         kept, dev, _ = hold_out(data, seed)
         assert not set(kept[unit]) & set(dev[unit]) and not set(kept["group"]) & set(dev["group"])
         assert set(kept["label"]) == set(dev["label"]) == {0, 1}
+
+
+def test_overwrite_trains_a_finished_run_again(backbone, data, tmp_path):
+    options = QUICK | {
+        "train": data,
+        "backbone": backbone,
+        "max_steps": 2,
+        "output": tmp_path / "m",
+    }
+    train("fusion", **options)
+    first = (tmp_path / "m/checkpoint-2/model.safetensors").stat().st_mtime_ns
+    train("fusion", overwrite=True, **options)
+    assert (tmp_path / "m/checkpoint-2/model.safetensors").stat().st_mtime_ns > first
+
+
+def test_blank_rows_are_passed_over_and_group_zero_is_a_group(tmp_path):
+    rows = [{"text": "a", "label": 0, "group": 0}, {"text": ""}, {"text": "b", "label": 1}]
+    assert load_labelled([tiny.write_jsonl(tmp_path / "a.jsonl", rows)])[0]["group"][:] == ["0", ""]

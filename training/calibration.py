@@ -19,7 +19,7 @@ from layervote.modeling.pooling import FAMILIES, Calibration
 from layervote.modeling.spans import sentence_starts
 from layervote.modeling.voting_detector import Reading, VotingDetector
 from layervote.training.data import read_rows
-from layervote.training.labels import field, read_truth
+from layervote.training.labels import read_truth, text_field
 from layervote.training.tables import find_column
 from layervote.training.thresholds import (
     family_threshold,
@@ -78,31 +78,40 @@ def read_human_texts(
     source: str | Path, text_column: str | None = None, label_column: str = "label"
 ) -> HumanTexts:
     """Every row, or where there are labels, the rows that they call human."""
-    rows = list(read_rows(source, text_column))
+    rows = [row for row in read_rows(source, text_column) if row.text.strip()]
     if label_column != "label" or any(find_column(row.fields, "label") for row in rows):
         _, truths = read_truth(rows, source, None, label_column)
         rows = [row for row, truth in zip(rows, truths, strict=True) if truth.label == 0]
     return human_rows(
-        {"text": row.text, "label": 0} | {name: field(row.fields, name) for name in SOURCE_COLUMNS}
+        {"text": row.text, "label": 0}
+        | {name: text_field(row.fields, name) for name in SOURCE_COLUMNS}
         for row in rows
     )
 
 
 def human_rows(rows: Any) -> HumanTexts:
     return {
-        row["text"]: next((str(row[name]) for name in SOURCE_COLUMNS if row[name]), "")
+        row["text"]: next((row[name] for name in SOURCE_COLUMNS if row[name]), "")
         for row in rows
         if row["label"] == 0
     }
 
 
-def calibrate_in_place(folder: Path, humans: HumanTexts, fpr: float, **engine_options: Any) -> None:
+def calibrate_in_place(
+    folder: Path,
+    humans: HumanTexts,
+    fpr: float,
+    previous: Calibration | None = None,
+    **engine_options: Any,
+) -> None:
+    """`previous` holds the thresholds from before a training run cleared them."""
     if len(humans) < texts_needed(fpr):
         raise TooFewTexts(len(humans), fpr)
     config = json.loads((folder / "config.json").read_bytes())
     detector = Detector.from_pretrained(folder, **engine_options)
     if not isinstance(detector, VotingDetector) or len(read_settings(folder).labels) != 2:
         raise UsageError("Only a voting model with two labels can be calibrated.")
+    detector.calibration = detector.calibration or previous
     config["calibration"] = asdict(fit_calibration(detector, humans, fpr))
     (folder / "config.json").write_text(json.dumps(config, indent=2), encoding="utf-8")
     # Results that were measured at other thresholds no longer hold.

@@ -9,7 +9,7 @@ import datasets
 
 from layervote.modeling.errors import UsageError
 from layervote.modeling.tokenization import without_surrogates
-from layervote.training.labels import Truth, field, read_truth, required_field
+from layervote.training.labels import Truth, read_truth, required_field, text_field
 from layervote.training.tables import Row, read_table
 
 # Optional columns that steer splitting and sampling.
@@ -38,9 +38,9 @@ def load_labelled(
     """
     records = []
     for source in sources:
-        rows = list(read_rows(source, text_column))
+        rows = [row for row in read_rows(source, text_column) if row.text.strip()]
         labels, truths = read_truth(rows, source, labels, label_column)
-        records += [_record(r, t) for r, t in zip(rows, truths, strict=True) if r.text.strip()]
+        records += map(_record, rows, truths)
     name = ", ".join(map(str, sources))
     if not records or not labels:
         raise UsageError(f"{name} has no texts.")
@@ -58,7 +58,7 @@ def _record(row: Row, truth: Truth) -> dict[str, Any]:
     label = truth.label
     if truth.spans is not None:
         label = int(2 * sum(end - start for start, end in truth.spans) > len(row.text))
-    described = {name: str(field(row.fields, name) or "") for name in DESCRIBING_COLUMNS}
+    described = {name: text_field(row.fields, name) for name in DESCRIBING_COLUMNS}
     return {"text": without_surrogates(row.text), "label": label, "spans": truth.spans, **described}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from layervote.modeling.detection import ERROR, MIXED, TOO_SHORT, Span
+from layervote.modeling.detection import ERROR, MACHINE, MIXED, TOO_SHORT, Span
 from layervote.modeling.detector import Detector
 from layervote.modeling.errors import UsageError
 from layervote.training.data import read_rows
@@ -23,6 +23,7 @@ from layervote.training.labels import (
     parse_spans,
     read_truth,
     required_field,
+    text_field,
 )
 from layervote.training.metrics import DetectionMetric, mean_interval
 from layervote.training.tables import Row, find_column, read_records
@@ -52,22 +53,35 @@ def evaluate(
     label_column: str = "label",
 ) -> dict[str, Any]:
     """Figures with 95% intervals, overall and for each value of each column in `by`."""
-    if isinstance(predictor, Detector) and len(predictor.labels) > 2:
-        labels = predictor.labels
     rows = list(read_rows(data, text_column))
     if not rows:
         raise UsageError(f"{data} has no rows.")
-    labels, truths = read_truth(rows, data, labels, label_column)
+    known = predictor.labels if isinstance(predictor, Detector) else _file_labels(predictor)
+    try:
+        labels, truths = read_truth(rows, data, labels, label_column)
+    except UsageError:
+        if labels or len(known) <= 2:
+            raise
+        # Ids that the data does not explain can only be the model's own.
+        labels, truths = read_truth(rows, data, known, label_column)
     groupings = {column: _group(rows, column, str(data)) for column in by}
     has_boundaries = truths[0].boundary is not None
+    if 2 in (len(known), len(labels)):  # To one side, every generator is the machine.
+        labels, truths = TWO_LABELS, [replace(t, label=min(t.label, 1)) for t in truths]
+    else:
+        spelled = {name.casefold() for name in labels}
+        labels = (*labels, *(name for name in known if name.casefold() not in spelled))
     if isinstance(predictor, Detector):
         if has_boundaries:
             predictor.require_token_scores()
-        if len(predictor.labels) == 2:  # To it, every generator is the machine.
-            labels, truths = TWO_LABELS, [replace(t, label=min(t.label, 1)) for t in truths]
         texts = track([row.text for row in rows], "Scoring", console=Console(stderr=True))
         predictions = [
-            Prediction(_label_id(d.verdict, labels, ""), d.score, d.spans, d.change_point)
+            Prediction(
+                int(d.flagged) if len(labels) == 2 else _label_id(d.verdict, labels, ""),
+                d.score,
+                d.spans,
+                d.change_point,
+            )
             for d in predictor.detect(texts)
         ]
     else:
@@ -138,8 +152,7 @@ def _group(rows: Sequence[Row], column: str, data: str) -> dict[str, list[int]]:
     groups = defaultdict(list)
     if any(find_column(row.fields, column) for row in rows):
         for index, row in enumerate(rows):
-            value = field(row.fields, column)
-            groups["(none)" if value in (None, "") else str(value)].append(index)
+            groups[text_field(row.fields, column) or "(none)"].append(index)
         return dict(sorted(groups.items()))
     if column != "length":
         raise UsageError(f"{data} has no column {column!r}, only {', '.join(rows[0].fields)}.")
@@ -151,6 +164,12 @@ def _group(rows: Sequence[Row], column: str, data: str) -> dict[str, list[int]]:
 def _label_id(verdict: Any, labels: Sequence[str], where: str) -> int:
     known = {MIXED: 1, TOO_SHORT: 0, ERROR: 0}
     return known[verdict] if verdict in known else parse_label(verdict, labels, where)
+
+
+def _file_labels(path: Path) -> Sequence[str]:
+    """The two labels if the verdicts are a two-label model's. Bare ids follow the data's."""
+    is_binary = any(field(fields, "verdict") in (MACHINE, MIXED) for fields in read_records(path))
+    return TWO_LABELS if is_binary else ()
 
 
 def _read_predictions(

@@ -8,13 +8,16 @@ from peft import PeftModel
 
 from layervote.model_card.publishing import move_model, write_model
 from layervote.modeling.adapters import save_adapter
+from layervote.modeling.pooling import Calibration
 from layervote.training.calibration import DEFAULT_RATE, HumanTexts, TooFewTexts, calibrate_in_place
 from layervote.training.trainer import LayerVoteTrainer
 
 logger = logging.getLogger(__name__)
 
 
-def finish(trainer: LayerVoteTrainer, output: Path, humans: HumanTexts | None) -> None:
+def finish(
+    trainer: LayerVoteTrainer, output: Path, humans: HumanTexts | None, previous: Calibration | None
+) -> None:
     """Write the model aside, calibrate it on `humans` if they suffice, and move it in."""
     staging = output / ".unfinished"
     shutil.rmtree(staging, ignore_errors=True)
@@ -24,7 +27,7 @@ def finish(trainer: LayerVoteTrainer, output: Path, humans: HumanTexts | None) -
         model = model.merge_and_unload()
     write_model(model, trainer.processing_class, record, staging)
     if humans is not None:
-        calibrate_if_possible(staging, humans)
+        calibrate_if_possible(staging, humans, previous)
     if (staging / "adapter").exists():
         for name in ("config.json", "run.json"):
             shutil.copy(staging / name, staging / "adapter")
@@ -35,8 +38,8 @@ def finish(trainer: LayerVoteTrainer, output: Path, humans: HumanTexts | None) -
     logger.info("Saved the model in %s.", output)
 
 
-def calibrate_if_possible(folder: Path, humans: HumanTexts) -> None:
+def calibrate_if_possible(folder: Path, humans: HumanTexts, previous: Calibration | None) -> None:
     try:
-        calibrate_in_place(folder, humans, DEFAULT_RATE)
+        calibrate_in_place(folder, humans, DEFAULT_RATE, previous)
     except TooFewTexts as error:
         logger.warning("%s The model is left uncalibrated: see `layervote calibrate`.", error)

@@ -79,6 +79,12 @@ def field(fields: dict[str, Any], name: str) -> Any:
     return None if column is None else fields[column]
 
 
+def text_field(fields: dict[str, Any], name: str) -> str:
+    """A field as text, which is empty if it is missing. The number 0 is not missing."""
+    value = field(fields, name)
+    return "" if value is None else str(value)
+
+
 def required_field(fields: dict[str, Any], name: str, where: str) -> Any:
     if find_column(fields, name) is None:
         raise UsageError(f"{where}: there is no column {name!r}, only {', '.join(fields)}.")

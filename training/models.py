@@ -5,7 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    PreTrainedConfig,
+)
 
 from layervote.modeling.adapters import add_adapter
 from layervote.modeling.auto import RobertaForStylometricClassification
@@ -13,19 +18,18 @@ from layervote.modeling.backbones import from_backbone
 from layervote.modeling.bundled import BACKBONE, BACKBONE_REVISION
 from layervote.modeling.errors import UsageError
 from layervote.modeling.folders import BUNDLED, model_folder
+from layervote.modeling.pooling import Calibration
 from layervote.training.recipes import BASELINE, DETECTOR, STYLOMETRIC, Recipe
 
 
 def starting_model(recipe: Recipe, labels: Sequence[str], on_cpu: bool) -> tuple[Any, Any]:
     """The model, with what is not to be trained frozen, and its tokenizer."""
-    backbone = model_folder(BUNDLED) if recipe.backbone == BUNDLED else recipe.backbone
-    revision = BACKBONE_REVISION if backbone == BACKBONE else None
+    backbone, revision = _locate(recipe.backbone)
     names = {
         "id2label": dict(enumerate(labels)),
         "label2id": {name: index for index, name in enumerate(labels)},
     }
-    builders = {BASELINE.name: _stock_classifier, STYLOMETRIC.name: _stylometric_model}
-    build = builders.get(recipe.name, _voting_model)
+    build = _stock_classifier if recipe.name == BASELINE.name else _windowed_model
     try:
         model, tokenizer = build(recipe, backbone, revision, names)
     except OSError as error:
@@ -37,38 +41,41 @@ def starting_model(recipe: Recipe, labels: Sequence[str], on_cpu: bool) -> tuple
     return add_adapter(model, recipe.lora_rank) if recipe.lora_rank else model, tokenizer
 
 
-def _voting_model(
+def backbone_calibration(recipe: Recipe) -> Calibration | None:
+    """The thresholds of the detector that a run starts from, if it starts from one."""
+    backbone, revision = _locate(recipe.backbone)
+    stored = PreTrainedConfig.get_config_dict(backbone, revision=revision)[0].get("calibration")
+    return Calibration(**stored) if stored else None
+
+
+def _locate(backbone: str) -> tuple[str | Path, str | None]:
+    if backbone == BUNDLED:
+        return model_folder(BUNDLED), None
+    return backbone, BACKBONE_REVISION if backbone == BACKBONE else None
+
+
+def _windowed_model(
     recipe: Recipe, backbone: str | Path, revision: str | None, names: dict[str, Any]
 ) -> tuple[Any, Any]:
-    is_detector = recipe.name == DETECTOR.name
-    # The detector sees no crop twice, so dropout would only cost time.
-    no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+    own: dict[str, Any] = {
+        "layer_fusion": recipe.layer_fusion,
+        "token_labelling": recipe.token_labelling,
+    }
+    if recipe.name == STYLOMETRIC.name:
+        own = {"model_class": RobertaForStylometricClassification}
+        own["use_features"] = recipe.use_features
+    elif recipe.name == DETECTOR.name:
+        # The detector sees no crop twice, so dropout would only cost time.
+        own |= {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+        own["fold_disguises"] = True
     return from_backbone(
         backbone,
         revision=revision,
         layers=recipe.layers,
-        fold_disguises=is_detector,
-        layer_fusion=recipe.layer_fusion,
-        token_labelling=recipe.token_labelling,
         window_size=recipe.window_size,
         read_whole_text=recipe.read_whole_text,
         **names,
-        **(no_dropout if is_detector else {}),
-    )
-
-
-def _stylometric_model(
-    recipe: Recipe, backbone: str | Path, revision: str | None, names: dict[str, Any]
-) -> tuple[Any, Any]:
-    return from_backbone(
-        backbone,
-        RobertaForStylometricClassification,
-        revision=revision,
-        layers=recipe.layers,
-        use_features=recipe.use_features,
-        window_size=recipe.window_size,
-        read_whole_text=recipe.read_whole_text,
-        **names,
+        **own,
     )
 
 

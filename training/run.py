@@ -1,6 +1,5 @@
 """One training run, from files of texts to a finished model folder."""
 
-import hashlib
 import logging
 from collections import Counter
 from collections.abc import Sequence
@@ -13,26 +12,22 @@ import torch
 from transformers import TrainingArguments, set_seed
 
 from layervote.model_card.publishing import publish, require_token
-from layervote.modeling.cache import digest
 from layervote.modeling.detection import HUMAN
 from layervote.modeling.errors import UsageError
+from layervote.training import run_folder
 from layervote.training.calibration import human_rows, read_human_texts
-from layervote.training.checkpoints import latest_checkpoint, remove_checkpoints
 from layervote.training.crops import Crops
 from layervote.training.data import load_labelled
 from layervote.training.examples import Openings, has_spans, with_features
 from layervote.training.finishing import finish
-from layervote.training.models import starting_model
+from layervote.training.models import backbone_calibration, starting_model
 from layervote.training.recipes import DETECTOR, FUSION, RECIPES, STYLOMETRIC, Recipe
 from layervote.training.splits import hold_out, sample
 from layervote.training.trainer import LayerVoteTrainer
 
-# The detector's default budget, which two CPU cores get through in under an hour.
-MOST_CROPS = 25_600
+# The detector's default budget, which two CPU cores get through in about an hour.
+MOST_CROPS = 22_400
 CROPS_PER_TEXT = 4
-RUN_ID = ".run_id"
-# These may differ when a run is resumed, since the weights do not depend on them.
-INCIDENTAL = ("hub_", "push_to_hub", "log", "disable_tqdm", "report_to", "dataloader_")
 
 UNSUPPORTED = {
     "output_dir": "use --output",
@@ -84,7 +79,8 @@ def train(
         humans = read_human_texts(calibration, text_column, label_column)
 
     with args.main_process_first():
-        checkpoint = _claim(output, _run_id(plan, labels, data, dev_data), overwrite, args)
+        identity = run_folder.run_id(plan, labels, data, dev_data)
+        checkpoint = run_folder.claim(output, identity, overwrite, args.should_save)
     set_seed(args.seed)
     model, tokenizer = starting_model(plan, labels, args.use_cpu)
     if plan.name == STYLOMETRIC.name:
@@ -103,7 +99,8 @@ def train(
     )
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
     if trainer.is_world_process_zero():
-        finish(trainer, output, humans)
+        finish(trainer, output, humans, backbone_calibration(plan) if humans else None)
+        run_folder.release(output)
         if args.push_to_hub:
             repo_id = args.hub_model_id or output.resolve().name
             publish(
@@ -148,14 +145,8 @@ def _check_call(
     overwrite: bool,
     calibration: Source | None,
 ) -> None:
-    if (output / "config.json").exists() and not overwrite:
-        raise UsageError(f"{output} holds a finished model. Give --overwrite to replace it.")
-    if output.is_dir() and not (output / RUN_ID).exists() and not overwrite:
-        for name in ("README.md", "adapter", "run.json", "model.safetensors", "tokenizer.json"):
-            if (output / name).exists():
-                raise UsageError(
-                    f"{output / name} would be replaced. Give --overwrite to allow it."
-                )
+    if not overwrite:
+        run_folder.refuse_to_replace(output)
     for flag, reason in UNSUPPORTED.items():
         if plan.arguments.get(flag):
             raise UsageError(f"--{flag} is not supported: {reason}.")
@@ -197,38 +188,6 @@ def _has_fast_bf16(on_cpu: bool) -> bool:
     if on_cpu:
         return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
     return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-
-
-def _run_id(plan: Recipe, labels: Sequence[str], *parts: datasets.Dataset) -> str:
-    contents = hashlib.sha256()
-    for part in parts:
-        for batch in part.select_columns(["text", "label", "spans"]).iter(1000):
-            contents.update(repr(batch).encode())
-    # Defaults are left out, so that a later release's new settings keep a checkpoint usable.
-    settings = {f.name: v for f in fields(plan) if (v := getattr(plan, f.name)) != f.default}
-    settings |= settings.pop("arguments")
-    decisive = sorted((k, v) for k, v in settings.items() if not k.startswith(INCIDENTAL))
-    return digest(decisive, list(labels), contents.hexdigest())
-
-
-def _claim(output: Path, run_id: str, overwrite: bool, args: TrainingArguments) -> Path | None:
-    """Make `output` this run's folder, and return the checkpoint to resume from, if any."""
-    marker = output / RUN_ID
-    if args.should_save and not (marker.exists() and marker.read_text() == run_id):
-        if any(output.glob("checkpoint-[0-9]*")) and not overwrite:
-            raise UsageError(
-                f"{output} holds checkpoints of a run with other data or settings. Repeat that "
-                "run's command to resume it, or give --overwrite to discard it."
-            )
-        try:
-            output.mkdir(parents=True, exist_ok=True)
-            remove_checkpoints(output)
-            marker.write_text(run_id)
-        except OSError as error:
-            raise UsageError(f"{output} cannot be written: {error}") from error
-    if checkpoint := latest_checkpoint(output):
-        logger.info("Resuming from %s.", checkpoint.name)
-    return checkpoint
 
 
 def _examples(

@@ -17,6 +17,16 @@ from runs import STUDIES, Runner
 
 from layervote.modeling.errors import UsageError
 
+OWN_FLAGS = {
+    "--train",
+    "--dev",
+    "--output",
+    "--seed",
+    "--labels",
+    "--text-column",
+    "--label-column",
+}
+
 
 def parse() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
@@ -36,6 +46,8 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
         parser.error("Give --a, --b or --c.")
     if any(len(files) not in (2, 3) for files in (args.a, args.b) if files):
         parser.error("--a and --b take TRAIN and TEST, and then DEV if there is one.")
+    if taken := OWN_FLAGS & {flag.partition("=")[0].replace("_", "-") for flag in training_flags}:
+        parser.error(f"{min(taken)} cannot be given: this command sets files, seeds and columns.")
     if args.seeds < 1 or args.folds < 2:
         parser.error("It takes at least one seed and two folds.")
     return args, training_flags

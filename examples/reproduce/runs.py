@@ -10,11 +10,12 @@ from typing import Any
 from sklearn.model_selection import GroupKFold
 
 from layervote import Detector, cli
+from layervote.modeling.cache import content_digest
 from layervote.modeling.errors import UsageError
 from layervote.training import evaluate
 from layervote.training.checkpoints import remove_checkpoints
 from layervote.training.data import read_rows
-from layervote.training.labels import field
+from layervote.training.labels import text_field
 
 # For each variant, what `evaluate` gives as `overall`, once a seed.
 Results = dict[str, list[dict[str, Any]]]
@@ -22,7 +23,7 @@ Results = dict[str, list[dict[str, Any]]]
 
 @dataclass(frozen=True)
 class Variant:
-    """`published` is the figure in the paper or the task's overview, on the official files."""
+    """`published` is the accuracy or error on the official files, from the papers."""
 
     name: str
     command: str
@@ -32,18 +33,18 @@ class Variant:
 FIRST_PAPER = "fusion --no-read-whole-text"
 STUDIES = {
     "a": (
-        Variant("fusion", FIRST_PAPER, "87.6 (base: 87.3)"),
-        Variant("without token labelling", f"{FIRST_PAPER} --no-token-labelling", "81.2"),
-        Variant("without layer fusion", f"{FIRST_PAPER} --no-layer-fusion", "78.1"),
-        Variant("baseline", "baseline", "75.0"),
+        Variant("fusion", FIRST_PAPER, "dev 87.6 (base 87.3); test 95.8"),
+        Variant("without token labelling", f"{FIRST_PAPER} --no-token-labelling", "dev 81.2"),
+        Variant("without layer fusion", f"{FIRST_PAPER} --no-layer-fusion", "dev 78.1"),
+        Variant("baseline", "baseline", "dev 75.0; test 80.89"),
     ),
     "b": (
-        Variant("stylometric", "stylometric", "75.35"),
+        Variant("stylometric", "stylometric", "test 75.35"),
         Variant("without features", "stylometric --no-use-features"),
         Variant("fusion", FIRST_PAPER),
-        Variant("baseline", "baseline", "74.61"),
+        Variant("baseline", "baseline", "test 74.61"),
     ),
-    "c": (Variant("fusion", "fusion", "baseline 21.54, best 15.68"),),
+    "c": (Variant("fusion", "fusion", "test 21.54 (the baseline), 15.68 (the best)"),),
 }
 
 
@@ -58,7 +59,7 @@ class Runner:
     def compare(
         self, study: Sequence[Variant], files: Sequence[str], test_texts: int | None, seeds: int
     ) -> Results:
-        self._claim(files=list(files), test_texts=test_texts)
+        self._claim(files, test_texts=test_texts)
         train, test, *dev = files
         rows = [row.fields for row in read_rows(test)]
         chosen = random.Random(0).sample(rows, min(test_texts or len(rows), len(rows)))
@@ -78,9 +79,9 @@ class Runner:
         self, study: Sequence[Variant], data: str, folds: int, seeds: int
     ) -> Results:
         """Each text is predicted once, by a model that saw nothing of its group."""
-        self._claim(files=[data], folds=folds)
+        self._claim([data], folds=folds)
         rows = list(read_rows(data))
-        groups = [str(field(row.fields, "group") or row.id) for row in rows]
+        groups = [text_field(row.fields, "group") or row.text for row in rows]
         results: Results = {variant.name: [] for variant in study}
         for seed in range(seeds):
             for variant in study:
@@ -110,13 +111,16 @@ class Runner:
         # As in the papers: float32, and no calibration.
         return Detector.from_pretrained(folder, engine="torch")
 
-    def _claim(self, **settings: Any) -> None:
+    def _claim(self, files: Sequence[str], **settings: Any) -> None:
         """Results of other data or another budget must not end up in one table."""
+        if any(self.folder.resolve() in Path(file).resolve().parents for file in files):
+            raise UsageError(f"{self.folder} gets written over, so it cannot hold the data.")
         settings["training"] = list(self.training_flags)
+        settings["files"] = [content_digest([Path(f)]) if Path(f).is_file() else f for f in files]
         record = self.folder / "settings.json"
         has_runs = any(self.folder.glob("*-seed*"))
         if has_runs and json.loads(record.read_bytes()) != settings:
-            raise UsageError(f"{self.folder} holds runs with other settings: see {record}.")
+            raise UsageError(f"{self.folder} holds runs with other settings or data: see {record}.")
         self.folder.mkdir(parents=True, exist_ok=True)
         _write_rows(record, [settings])
 

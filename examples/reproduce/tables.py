@@ -17,7 +17,7 @@ COLUMNS = {
 def render(study: Sequence[Variant], results: Results) -> str:
     first = results[study[0].name]
     shown = [name for name in COLUMNS if name in first[0]["figures"]]
-    rows = [["model", *(COLUMNS[name][0] for name in shown), "published"]]
+    rows = [["model", *(COLUMNS[name][0] for name in shown), "published, on the official files"]]
     rows.append(["---"] * len(rows[0]))
     for variant in study:
         cells = [_cell(results[variant.name], name) for name in shown]
