@@ -74,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("output", type=Path)
-    parser.add_argument("--texts", type=int, default=3000)
+    parser.add_argument("--texts", type=int, default=2600)
     args = parser.parse_args()
     data, _ = load_labelled([args.data], None, None, "label")
     english = [record for record in data.to_list() if record["lang"] == "en"]

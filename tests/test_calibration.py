@@ -7,7 +7,7 @@ from layervote.cli import main
 from layervote.modeling import pooling
 from layervote.training import train
 from layervote.training.calibration import read_human_texts
-from layervote.training.thresholds import texts_needed, threshold
+from layervote.training.thresholds import no_looser_than_english, texts_needed, threshold
 
 AMBIGUOUS = tiny.HUMAN_WORDS + tiny.MACHINE_WORDS
 
@@ -22,6 +22,12 @@ def test_the_rate_holds_with_the_stated_confidence():
 def test_one_source_cannot_bear_all_the_false_flags():
     statistics, sources = np.arange(4000.0), np.repeat(["many", "few"], [3800, 200])
     assert np.mean(statistics[3800:] > threshold(statistics, sources, 0.01)) == 0.03
+
+
+def test_no_family_is_looser_than_english_where_english_was_measured():
+    table = np.array([[[4.0], [3.0]], [[6.0], [5.0]], [[2.0], [1.0]]])
+    raised = no_looser_than_english(table, [0.001, 0.01], english_texts=300)
+    assert raised.squeeze().tolist() == [[4, 3], [6, 5], [2, 3]]
 
 
 def test_each_part_of_a_text_meets_its_own_languages_threshold():

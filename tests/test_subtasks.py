@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 import tiny
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
@@ -7,6 +8,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from layervote import Detector
 from layervote.cli import main
 from layervote.modeling.backbones import from_backbone
+from layervote.modeling.spans import change_point
 from layervote.training import train
 from layervote.training.data import load_labelled
 from layervote.training.examples import Openings
@@ -65,6 +67,20 @@ def test_change_points_use_the_tasks_word_index(word_detector, subtask_c, tmp_pa
     assert evaluate(capsys, subtask_c, "--predictions", output)["figures"] == {
         "mean_absolute_error": 11
     }
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"),
+    [
+        ([-4] * 10 + [-2] * 10 + [3] * 10, 10),
+        ([-1] * 10 + [-2] * 10 + [3] * 10, 20),
+        ([2] * 30, 0),
+        ([-2] * 30, 30),
+    ],
+)
+def test_a_change_point_is_where_scores_leave_the_openings_level(scores, expected):
+    text, ends = " ".join(["cat"] * 30), np.arange(3, 120, 4)
+    assert change_point(text, ends, np.array(scores, float)) == expected
 
 
 def test_change_points_and_spans_train_with_a_label_a_token(backbone, subtask_c, tmp_path, capsys):

@@ -7,6 +7,7 @@ import tiny
 import torch
 from processes import run_python
 from safetensors.torch import load_file
+from transformers import TrainerState
 
 from layervote import Detector
 from layervote.cli import main
@@ -14,6 +15,7 @@ from layervote.modeling.adapters import apply_difference
 from layervote.modeling.errors import UsageError
 from layervote.training import LayerVoteTrainer, train, trainer
 from layervote.training.data import load_labelled
+from layervote.training.rounds import AverageRounds
 from layervote.training.splits import hold_out
 
 QUICK = {"bf16": False, "use_cpu": True, "disable_tqdm": True, "learning_rate": 1e-3}
@@ -103,7 +105,8 @@ def test_a_killed_run_resumes_to_the_same_weights(
     backbone, data, tmp_path, monkeypatch, recipe, owner, moment, call
 ):
     options = QUICK | {"train": data, "backbone": backbone, "max_steps": 7, "eval_steps": 2}
-    options |= {"save_steps": 2, "lr_scheduler_type": "constant"}
+    # A constant rate shows up a step too many, and the detector's own has two rounds to restore.
+    options |= {"save_steps": 2} | ({"lr_scheduler_type": "constant"} if recipe == "fusion" else {})
     train(recipe, output=tmp_path / "whole", **options)
     original, calls = getattr(owner, moment), iter(range(1, 1000))
 
@@ -120,6 +123,18 @@ def test_a_killed_run_resumes_to_the_same_weights(
     train(recipe, output=tmp_path / "killed", **options)
     whole, resumed = weights(tmp_path / "whole"), weights(tmp_path / "killed")
     torch.testing.assert_close(resumed, whole, atol=0, rtol=0)
+
+
+def test_the_detector_ends_on_the_mean_of_its_two_rounds():
+    layer = torch.nn.Linear(1, 1, bias=False)
+    optimizer = torch.optim.SGD(layer.parameters(), lr=1, momentum=1e-9)
+    torch.nn.init.zeros_(layer.weight)
+    for step in range(1, 13):
+        layer.weight.grad = -torch.ones(1, 1)
+        optimizer.step()
+        state = TrainerState(global_step=step, max_steps=12)
+        AverageRounds().on_step_end(None, state, None, optimizer=optimizer)
+    assert layer.weight.item() == (7 + 12) / 2
 
 
 def test_the_best_is_saved_and_kept_beside_the_latest(backbone, data, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from layervote.model_card.publishing import export, read_record, write_card
 from layervote.modeling.detector import Detector
 from layervote.modeling.errors import UsageError
 from layervote.modeling.folders import read_settings
-from layervote.modeling.pooling import FAMILIES, Calibration
+from layervote.modeling.pooling import ENGLISH, FAMILIES, Calibration
 from layervote.modeling.spans import sentence_starts
 from layervote.modeling.voting_detector import Reading, VotingDetector
 from layervote.training.data import read_rows
@@ -24,6 +24,7 @@ from layervote.training.tables import find_column
 from layervote.training.thresholds import (
     family_threshold,
     lengthened_statistics,
+    no_looser_than_english,
     random_crop,
     texts_needed,
 )
@@ -148,6 +149,7 @@ def fit_calibration(detector: VotingDetector, humans: HumanTexts, fpr: float) ->
                 table[family, row, column] = max(
                     family_threshold(sample, sources, members, rate, floor) for sample in samples
                 )
+    table = no_looser_than_english(table, rates, int(np.sum(families == ENGLISH)))
     table = np.ceil((table + _engine_shortfall(detector, usable)) * 1e3) / 1e3
 
     means = np.array([scores.mean() for scores in whole])

@@ -11,6 +11,7 @@ from transformers import PreTrainedTokenizerFast
 from layervote.modeling.modeling_layer_fusion import IGNORED_LABEL
 from layervote.modeling.spans import sentence_starts
 from layervote.training.balance import Record, TextSampler
+from layervote.training.rounds import second_round_start
 
 # The share of crops in which a second text takes over, and how often it is of the other class.
 SPLICED_SHARE = 0.35
@@ -35,18 +36,22 @@ PROSE_SHARE = 0.6
 
 
 class Crops(Dataset):
-    """Crop `i` depends on the seed and `i` alone, so that a run resumes exactly."""
+    """Crop `i` depends on the seed and `i` alone, so that a run resumes exactly.
+
+    Args:
+        tokens: The length of a crop in the first round, and in the second.
+    """
 
     def __init__(
         self,
         records: Sequence[Record],
         tokenizer: PreTrainedTokenizerFast,
-        tokens: int,
+        tokens: tuple[int, int],
         count: int,
         seed: int,
     ) -> None:
         self.sampler, self.tokenizer = TextSampler(records), tokenizer
-        self.room, self.count, self.seed = tokens - 2, count, seed
+        self.tokens, self.count, self.seed = tokens, count, seed
 
     def __len__(self) -> int:
         return self.count
@@ -57,26 +62,27 @@ class Crops(Dataset):
         if index % 2:
             record = self.sampler.draw(pair, 1 - record["label"], like=record)
         rng = random.Random(f"{self.seed} crop {index}")
+        room = self.tokens[index >= second_round_start(self.count)] - 2
         if rng.random() < FILLER_SHARE:
-            ids = self._encode(filler(rng, self.sampler.draw(rng, 0)["text"]), self.room)
+            ids = self._encode(filler(rng, self.sampler.draw(rng, 0)["text"]), room)
             labels = [0] * len(ids)
         else:
-            ids, labels = self._splice(rng, record)
+            ids, labels = self._splice(rng, record, room)
         return {
             "input_ids": [self.tokenizer.bos_token_id, *ids, self.tokenizer.eos_token_id],
             "labels": [IGNORED_LABEL, *labels, IGNORED_LABEL],
         }
 
-    def _splice(self, rng: random.Random, record: Record) -> tuple[list[int], list[int]]:
+    def _splice(self, rng: random.Random, record: Record, room: int) -> tuple[list[int], list[int]]:
         """Human is joined to human too, or a change of subject would count as evidence."""
         cut = rng.uniform(0.2, 0.8) if rng.random() < SPLICED_SHARE else 1.0
         whole = cut < 1 and rng.random() < WHOLE_SENTENCE_SHARE
-        ids = self._encode(passage(rng, record["text"]), max(1, int(cut * self.room)), whole)
+        ids = self._encode(passage(rng, record["text"]), max(1, int(cut * room)), whole)
         labels = [record["label"]] * len(ids)
-        if len(ids) < self.room:
+        if len(ids) < room:
             label = record["label"] ^ (rng.random() < OTHER_CLASS_SHARE)
             text = self.sampler.draw(rng, label, like=record)["text"]
-            more = self._encode(passage(rng, text), self.room - len(ids))
+            more = self._encode(passage(rng, text), room - len(ids))
             ids, labels = ids + more, labels + [label] * len(more)
         return ids, labels
 

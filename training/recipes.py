@@ -75,14 +75,14 @@ BASELINE = Recipe(
 DETECTOR = Recipe(
     name="detector",
     backbone=BACKBONE,
-    layers=6,
+    layers=10,
     window_size=192,
     head_learning_rate=5e-4,
-    lora_rank=64,
+    lora_rank=32,
     max_dev_texts=300,
     arguments={
         "per_device_train_batch_size": 16,
-        "learning_rate": 6e-4,
+        "learning_rate": 8e-4,
         "adam_beta2": 0.98,
         "warmup_steps": 0.015,
         "save_steps": 100,

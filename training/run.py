@@ -22,11 +22,12 @@ from layervote.training.examples import Openings, has_spans, with_features
 from layervote.training.finishing import finish
 from layervote.training.models import backbone_calibration, starting_model
 from layervote.training.recipes import DETECTOR, FUSION, RECIPES, STYLOMETRIC, Recipe
+from layervote.training.rounds import SECOND_LENGTH
 from layervote.training.splits import hold_out, sample
 from layervote.training.trainer import LayerVoteTrainer
 
 # The detector's default budget, which two CPU cores get through in about an hour.
-MOST_CROPS = 22_400
+MOST_CROPS = 38_400
 CROPS_PER_TEXT = 4
 
 UNSUPPORTED = {
@@ -91,10 +92,11 @@ def train(
         model,
         args,
         processing_class=tokenizer,
-        train_dataset=_examples(plan, data, tokenizer, min(plan.train_tokens, longest), args),
+        train_dataset=_examples(plan, data, tokenizer, longest, args),
         eval_dataset=Openings(dev_data, tokenizer, longest),
         head_learning_rate=plan.head_learning_rate,
         muon=plan.name == DETECTOR.name and plan.lora_rank > 0,
+        two_rounds=plan.name == DETECTOR.name,
         facts=_facts(plan, sources, data, dev_name, len(dev_data)),
     )
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
@@ -191,14 +193,16 @@ def _has_fast_bf16(on_cpu: bool) -> bool:
 
 
 def _examples(
-    plan: Recipe, data: datasets.Dataset, tokenizer: Any, tokens: int, args: TrainingArguments
+    plan: Recipe, data: datasets.Dataset, tokenizer: Any, longest: int, args: TrainingArguments
 ) -> torch.utils.data.Dataset:
+    tokens = min(plan.train_tokens, longest)
     if plan.name != DETECTOR.name:
         return Openings(data, tokenizer, tokens)
     batch = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
     default = min(MOST_CROPS, CROPS_PER_TEXT * len(data))
     count = args.max_steps * batch if args.max_steps > 0 else default
-    return Crops(list(data), tokenizer, tokens, count, args.seed)
+    lengths = tokens, min(int(tokens * SECOND_LENGTH), longest)
+    return Crops(list(data), tokenizer, lengths, count, args.seed)
 
 
 def _facts(

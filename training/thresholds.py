@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import binom
 
-from layervote.modeling.pooling import Calibration
+from layervote.modeling.pooling import ENGLISH, Calibration
 
 CONFIDENCE = 0.95
 # No source of at least this many texts may be flagged at more than this multiple of the rate.
@@ -36,6 +36,17 @@ def family_threshold(
     if members.sum() >= texts_needed(rate):
         return threshold(statistics[members], sources[members], rate)
     return max(threshold(statistics, sources, rate), floor, *statistics[members])
+
+
+def no_looser_than_english(
+    table: np.ndarray, rates: Sequence[float], english_texts: int
+) -> np.ndarray:
+    """Thresholds by family, rate and length, raised to English's wherever that was measured.
+
+    The other families stand for many languages, of which the texts show only a few.
+    """
+    measured = np.array([[texts_needed(rate) <= english_texts] for rate in rates])
+    return np.where(measured, np.maximum(table, table[ENGLISH]), table)
 
 
 def random_crop(scores: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:

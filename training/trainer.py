@@ -19,6 +19,7 @@ from layervote.training.checkpoints import remove_checkpoints, seal
 from layervote.training.examples import collate
 from layervote.training.metrics import DetectionMetric
 from layervote.training.optimizer import MuonAndAdamW
+from layervote.training.rounds import AverageRounds, rate_share
 
 REPORTED_ARGUMENTS = (
     "learning_rate",
@@ -50,6 +51,7 @@ class LayerVoteTrainer(Trainer):
     Args:
         head_learning_rate: For the layer vectors. None gives them the encoder's rate.
         muon: Train the encoder, which must be an adapter's matrices alone, with Muon.
+        two_rounds: Run a linear schedule twice and average the results, as `detector` does.
         facts: What the model card should say of the run, beyond what the trainer can see.
     """
 
@@ -61,10 +63,12 @@ class LayerVoteTrainer(Trainer):
         processing_class: Any,
         head_learning_rate: float | None = 3e-4,
         muon: bool = False,
+        two_rounds: bool = False,
         facts: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
         self.head_learning_rate, self.muon, self.facts = head_learning_rate, muon, facts or {}
+        self.two_rounds = two_rounds and args.lr_scheduler_type == "linear"
         model.config.calibration = None
         # Stock pushes and rotation would act on checkpoints that are not yet whole.
         args.hub_strategy, args.save_total_limit = "end", None
@@ -75,6 +79,8 @@ class LayerVoteTrainer(Trainer):
         kwargs.setdefault("compute_metrics", dev_metrics)
         super().__init__(model, args, processing_class=processing_class, **kwargs)
         self.add_callback(EvaluateLastStep(self.eval_dataset is not None))
+        if self.two_rounds:
+            self.add_callback(AverageRounds())
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None and self.head_learning_rate is not None:  # type: ignore[has-type]
@@ -99,6 +105,14 @@ class LayerVoteTrainer(Trainer):
                 )
             self.optimizer = kind(groups, **options)
         return super().create_optimizer(model)
+
+    def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+        if self.lr_scheduler is None and self.two_rounds:  # type: ignore[has-type]
+            self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(
+                optimizer or self.optimizer,
+                lambda step: rate_share(step, num_training_steps, self.args),
+            )
+        return super().create_scheduler(num_training_steps, optimizer)
 
     def run_record(self) -> dict[str, Any]:
         """The facts that the model card is written from. They hold no text and no path."""
