@@ -21,9 +21,6 @@ LONGEST_SENTENCE = 600
 PIECE = regex.compile(r"(?s).{1,200}(?:\s+|\Z)|.{1,200}")
 # What a change of author costs, in summed token scores. It keeps lone sentences from flickering.
 SWITCH_COST = 30.0
-# A continuation imitates its opening at first, so its scores rise well before they pass zero. The
-# level that they must pass lies this far from zero towards the opening's mean.
-OPENING_WEIGHT = 0.7
 
 
 @dataclass(frozen=True)
@@ -77,14 +74,19 @@ def sentence_starts(text: str) -> list[int]:
     return starts
 
 
-def change_point(text: str, token_ends: np.ndarray, scores: np.ndarray) -> int:
-    """The index in `text.split(" ")` of the word from which scores stay above the opening's."""
+def change_point(
+    text: str, token_ends: np.ndarray, scores: np.ndarray, opening_weight: float
+) -> int:
+    """The index in `text.split(" ")` of the word from which the scores stay above a level.
+
+    The level is `opening_weight` times the mean score of the part that leans human.
+    """
     spaces = [match.start() for match in regex.finditer(" ", text)]
     tokens_before = np.searchsorted(token_ends - 1, [0, *spaces, len(text)])
     sums = np.concatenate(([0.0], np.cumsum(scores, dtype=np.float64)))[tokens_before]
     lowest = np.argmin(sums)
     opening = sums[lowest] / max(tokens_before[lowest], 1)
-    return int(np.argmin(sums - OPENING_WEIGHT * opening * tokens_before))
+    return int(np.argmin(sums - opening_weight * opening * tokens_before))
 
 
 def best_run(gains: np.ndarray) -> list[bool]:

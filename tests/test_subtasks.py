@@ -70,17 +70,18 @@ def test_change_points_use_the_tasks_word_index(word_detector, subtask_c, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("scores", "expected"),
+    ("scores", "weight", "expected"),
     [
-        ([-4] * 10 + [-2] * 10 + [3] * 10, 10),
-        ([-1] * 10 + [-2] * 10 + [3] * 10, 20),
-        ([2] * 30, 0),
-        ([-2] * 30, 30),
+        ([-4] * 10 + [-2] * 10 + [3] * 10, 0.7, 10),
+        ([-4] * 10 + [-2] * 10 + [3] * 10, 0.0, 20),
+        ([-1] * 10 + [-2] * 10 + [3] * 10, 0.7, 20),
+        ([2] * 30, 0.7, 0),
+        ([-2] * 30, 0.7, 30),
     ],
 )
-def test_a_change_point_is_where_scores_leave_the_openings_level(scores, expected):
+def test_a_change_point_is_where_scores_leave_the_openings_level(scores, weight, expected):
     text, ends = " ".join(["cat"] * 30), np.arange(3, 120, 4)
-    assert change_point(text, ends, np.array(scores, float)) == expected
+    assert change_point(text, ends, np.array(scores, float), weight) == expected
 
 
 def test_change_points_and_spans_train_with_a_label_a_token(backbone, subtask_c, tmp_path, capsys):

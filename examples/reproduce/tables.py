@@ -10,6 +10,7 @@ from runs import Results, Variant
 COLUMNS = {
     "accuracy": ("accuracy, %", 100),
     "macro_f1": ("macro F1, %", 100),
+    "auroc": ("AUROC, human against the rest, %", 100),
     "mean_absolute_error": ("mean error, words", 1),
 }
 
