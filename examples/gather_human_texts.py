@@ -28,8 +28,8 @@ AUTHORS = ("austen", "bible", "bryant", "chesterton", "edgeworth", "whitman")
 EXCERPT = re.compile(r"(?s).{900,2500}?\n\s*\n")
 EXCERPTS_PER_FILE = 80
 # Only languages that the corpus has machine text in, or the language would give the label away.
-LANGUAGES = ("ar", "cs", "de", "en", "es", "fr", "id", "it", "ja", "ko", "nl", "pl", "pt", "ru")
-LANGUAGES += ("th", "tr", "uk", "vi", "zh")
+LANGUAGES = ["ar", "cs", "de", "en", "es", "fr", "id", "it", "ja", "ko", "nl", "pl", "pt", "ru"]
+LANGUAGES += ["th", "tr", "uk", "vi", "zh"]
 EXCERPTS_PER_LANGUAGE = 200
 EXCERPT_BYTES = 900
 SHORTEST_MESSAGE = 130
@@ -66,7 +66,7 @@ def page_paragraphs(page: Path) -> list[str]:
 
 def long_messages(catalogue: Path) -> list[str]:
     with catalogue.open("rb") as file:
-        pairs = gettext.GNUTranslations(file)._catalog.items()
+        pairs = gettext.GNUTranslations(file)._catalog.items()  # type: ignore[attr-defined]
     return [
         re.sub(r"<[^>]+>|%\d?\$?[sd]", "", html.fromstring(message).text_content())
         for original, message in pairs

@@ -36,7 +36,7 @@ def load_labelled(
 
     Nothing is written to a cache. Where a row has spans, its label is that of most of its text.
     """
-    records = []
+    records: list[dict[str, Any]] = []
     for source in sources:
         rows = [row for row in read_rows(source, text_column) if row.text.strip()]
         labels, truths = read_truth(rows, source, labels, label_column)

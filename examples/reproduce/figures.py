@@ -42,11 +42,11 @@ def embedding_map(source: str, count: int, path: Path) -> None:
     data, labels = load_labelled([source])
     data = sample(data, count, 0).shuffle(0, keep_in_memory=True)
     embeddings = SentenceTransformer(EMBEDDER).encode(data["text"][:])
-    points = UMAP(metric="cosine", random_state=0, n_jobs=1).fit_transform(embeddings)
+    x, y = UMAP(metric="cosine", random_state=0, n_jobs=1).fit_transform(embeddings).T
     figure = Figure((5, 4), layout="constrained")
     axes = figure.subplots()
     # One shuffled scatter, so that neither author is drawn over the other.
-    dots = axes.scatter(*points.T, c=data["label"][:], s=7, cmap="tab10", vmin=0, vmax=9, alpha=0.7)
+    dots = axes.scatter(x, y, c=data["label"][:], s=7, cmap="tab10", vmin=0, vmax=9, alpha=0.7)
     axes.legend(dots.legend_elements()[0], [labels[k] for k in sorted(set(data["label"][:]))])
     axes.set(xticks=[], yticks=[], title=f"{len(data):,} training texts")
     figure.savefig(path)
