@@ -21,6 +21,8 @@ LONGEST_SENTENCE = 600
 PIECE = regex.compile(r"(?s).{1,200}(?:\s+|\Z)|.{1,200}")
 # What a change of author costs, in summed token scores. It keeps lone sentences from flickering.
 SWITCH_COST = 30.0
+# Neighbouring tokens err together, so a sum of scores is far less sure than their variance says.
+CUT_DOUBT = 40.0
 
 
 @dataclass(frozen=True)
@@ -74,19 +76,19 @@ def sentence_starts(text: str) -> list[int]:
     return starts
 
 
-def change_point(
-    text: str, token_ends: np.ndarray, scores: np.ndarray, opening_weight: float
-) -> int:
-    """The index in `text.split(" ")` of the word from which the scores stay above a level.
+def change_point(text: str, token_ends: np.ndarray, scores: np.ndarray) -> int:
+    """The index in `text.split(" ")` of the first machine word, given a human start.
 
-    The level is `opening_weight` times the mean score of the part that leans human.
+    Each cut is weighed by how well it parts low scores from high ones, and the median cut is
+    taken, which errs least. Clean scores give all the weight to the best cut.
     """
     spaces = [match.start() for match in regex.finditer(" ", text)]
     tokens_before = np.searchsorted(token_ends - 1, [0, *spaces, len(text)])
-    sums = np.concatenate(([0.0], np.cumsum(scores, dtype=np.float64)))[tokens_before]
-    lowest = np.argmin(sums)
-    opening = sums[lowest] / max(tokens_before[lowest], 1)
-    return int(np.argmin(sums - opening_weight * opening * tokens_before))
+    costs = np.concatenate(([0.0], np.cumsum(scores, dtype=np.float64)))[tokens_before]
+    parts = np.split(scores, [tokens_before[costs.argmin()]])
+    variance = sum(part.var() * len(part) / len(scores) for part in parts if len(part))
+    weights = np.cumsum(np.exp((costs.min() - costs) / max(CUT_DOUBT * variance, 1e-6)))
+    return int(np.searchsorted(weights, weights[-1] / 2))
 
 
 def best_run(gains: np.ndarray) -> list[bool]:

@@ -20,9 +20,6 @@ from layervote.modeling.windows import cut_windows
 
 # A flagged text is `mixed` when less of it than this lies in machine passages.
 WHOLLY_MACHINE = 0.85
-# A continuation imitates its opening at first, so a general detector's scores rise well before they
-# pass zero. A model that was trained on change points, and is not calibrated, has learned that.
-OPENING_WEIGHT = 0.7
 
 
 @dataclass(frozen=True)
@@ -84,8 +81,7 @@ class VotingDetector(Detector):
     def judge(self, reading: Reading) -> Detection:
         if not np.isfinite(reading.scores).all():
             raise UsageError("The model gives no finite scores. Its training may have diverged.")
-        weight = OPENING_WEIGHT if self.calibration else 0.0
-        change = change_point(reading.text, reading.tokens.ends, reading.machine_scores, weight)
+        change = change_point(reading.text, reading.tokens.ends, reading.machine_scores)
         return replace(self._verdict(reading), change_point=change)
 
     def _verdict(self, reading: Reading) -> Detection:

@@ -69,19 +69,21 @@ def test_change_points_use_the_tasks_word_index(word_detector, subtask_c, tmp_pa
     }
 
 
-@pytest.mark.parametrize(
-    ("scores", "weight", "expected"),
-    [
-        ([-4] * 10 + [-2] * 10 + [3] * 10, 0.7, 10),
-        ([-4] * 10 + [-2] * 10 + [3] * 10, 0.0, 20),
-        ([-1] * 10 + [-2] * 10 + [3] * 10, 0.7, 20),
-        ([2] * 30, 0.7, 0),
-        ([-2] * 30, 0.7, 30),
-    ],
-)
-def test_a_change_point_is_where_scores_leave_the_openings_level(scores, weight, expected):
-    text, ends = " ".join(["cat"] * 30), np.arange(3, 120, 4)
-    assert change_point(text, ends, np.array(scores, float), weight) == expected
+def cut_of(scores):
+    text = " ".join(["cat"] * len(scores))
+    return change_point(text, np.arange(3, len(text) + 1, 4), np.array(scores, float))
+
+
+def test_clean_scores_give_the_exact_change_point():
+    rng = np.random.default_rng(0)
+    for cut in range(31):
+        human, machine = rng.uniform(0.1, 9, 2)
+        assert cut_of([-human] * cut + [machine] * (30 - cut)) == cut
+    assert cut_of([]) == 0
+
+
+def test_a_doubtful_stretch_is_cut_near_its_middle():
+    assert abs(cut_of([-4] * 100 + [-0.01] * 60 + [4] * 100) - 130) <= 2
 
 
 def test_change_points_and_spans_train_with_a_label_a_token(backbone, subtask_c, tmp_path, capsys):

@@ -15,7 +15,9 @@ from layervote.modeling.adapters import apply_difference
 from layervote.modeling.errors import UsageError
 from layervote.training import LayerVoteTrainer, train, trainer
 from layervote.training.data import load_labelled
+from layervote.training.recipes import DETECTOR
 from layervote.training.rounds import AverageRounds
+from layervote.training.run_folder import run_id
 from layervote.training.splits import hold_out
 
 QUICK = {"bf16": False, "use_cpu": True, "disable_tqdm": True, "learning_rate": 1e-3}
@@ -123,6 +125,15 @@ def test_a_killed_run_resumes_to_the_same_weights(
     train(recipe, output=tmp_path / "killed", **options)
     whole, resumed = weights(tmp_path / "whole"), weights(tmp_path / "killed")
     torch.testing.assert_close(resumed, whole, atol=0, rtol=0)
+
+
+def test_a_run_is_not_resumed_on_rows_that_would_be_drawn_differently(tmp_path):
+    def identity(lang):
+        rows = [row | {"lang": lang} for row in tiny.labelled_rows(8)]
+        data, labels = load_labelled([tiny.write_jsonl(tmp_path / "a.jsonl", rows)])
+        return run_id(DETECTOR, labels, data)
+
+    assert identity("en") == identity("en") != identity("fi")
 
 
 def test_the_detector_ends_on_the_mean_of_its_two_rounds():

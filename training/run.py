@@ -88,15 +88,16 @@ def train(
         data, dev_data = with_features(data), with_features(dev_data)
         model.standardizer.fit(torch.tensor(data["features"][:]))
     longest = min(plan.window_size, model.config.max_position_embeddings - 2)
+    two_rounds = plan.name == DETECTOR.name and args.lr_scheduler_type == "linear"
     trainer = LayerVoteTrainer(
         model,
         args,
         processing_class=tokenizer,
-        train_dataset=_examples(plan, data, tokenizer, longest, args),
+        train_dataset=_examples(plan, data, tokenizer, longest, args, two_rounds),
         eval_dataset=Openings(dev_data, tokenizer, longest),
         head_learning_rate=plan.head_learning_rate,
         muon=plan.name == DETECTOR.name and plan.lora_rank > 0,
-        two_rounds=plan.name == DETECTOR.name,
+        two_rounds=two_rounds,
         facts=_facts(plan, sources, data, dev_name, len(dev_data)),
     )
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
@@ -193,7 +194,12 @@ def _has_fast_bf16(on_cpu: bool) -> bool:
 
 
 def _examples(
-    plan: Recipe, data: datasets.Dataset, tokenizer: Any, longest: int, args: TrainingArguments
+    plan: Recipe,
+    data: datasets.Dataset,
+    tokenizer: Any,
+    longest: int,
+    args: TrainingArguments,
+    two_rounds: bool,
 ) -> torch.utils.data.Dataset:
     tokens = min(plan.train_tokens, longest)
     if plan.name != DETECTOR.name:
@@ -201,7 +207,7 @@ def _examples(
     batch = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
     default = min(MOST_CROPS, CROPS_PER_TEXT * len(data))
     count = args.max_steps * batch if args.max_steps > 0 else default
-    lengths = tokens, min(int(tokens * SECOND_LENGTH), longest)
+    lengths = tokens, min(int(tokens * SECOND_LENGTH), longest) if two_rounds else tokens
     return Crops(list(data), tokenizer, lengths, count, args.seed)
 
 

@@ -34,7 +34,7 @@ def refuse_to_replace(output: Path) -> None:
 def run_id(plan: Recipe, labels: Sequence[str], *parts: datasets.Dataset) -> str:
     contents = hashlib.sha256()
     for part in parts:
-        for batch in part.select_columns(["text", "label", "spans"]).iter(1000):
+        for batch in part.iter(1000):
             contents.update(repr(batch).encode())
     # Defaults are left out, so that a later release's new settings keep a checkpoint usable.
     settings = {f.name: v for f in fields(plan) if (v := getattr(plan, f.name)) != f.default}

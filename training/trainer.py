@@ -68,7 +68,7 @@ class LayerVoteTrainer(Trainer):
         **kwargs: Any,
     ) -> None:
         self.head_learning_rate, self.muon, self.facts = head_learning_rate, muon, facts or {}
-        self.two_rounds = two_rounds and args.lr_scheduler_type == "linear"
+        self.two_rounds = two_rounds
         model.config.calibration = None
         # Stock pushes and rotation would act on checkpoints that are not yet whole.
         args.hub_strategy, args.save_total_limit = "end", None
