@@ -31,8 +31,8 @@ from layervote.modeling.engines.openvino_runtime import openvino
 from layervote.modeling.engines.quantization import quantize
 from layervote.modeling.loading import quiet_transformers
 from layervote.modeling.voting_detector import VotingDetector
+from layervote.training.columns import field
 from layervote.training.data import read_rows
-from layervote.training.labels import field
 from layervote.training.metrics import figures
 
 STOCK = "FacebookAI/xlm-roberta-base"

@@ -14,15 +14,15 @@ from typing import Any
 import transformers
 from datasets import Dataset
 
+from layervote.modeling.bundled import BACKBONE
 from layervote.training import LayerVoteTrainer
 from layervote.training.data import load_labelled
 from layervote.training.examples import Openings
 from layervote.training.labels import TWO_LABELS
 from layervote.training.models import starting_model
+from layervote.training.planning import training_arguments
 from layervote.training.recipes import DETECTOR, FUSION, Recipe
-from layervote.training.run import training_arguments
 
-BACKBONE = "FacebookAI/xlm-roberta-base"
 BATCH, TOKENS = 12, 128
 
 

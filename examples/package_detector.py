@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 from layervote import Detector
-from layervote.model_card.publishing import read_record, write_card
+from layervote.model_card.folder import read_record, write_card
 from layervote.training import evaluate
 from layervote.training.data import read_rows
 
@@ -37,16 +37,22 @@ EXTRA_SOURCES = [
 ]
 
 
-def training_sources(corpus: Path) -> list[dict[str, str]]:
+def credits(corpus: Path) -> dict[str, list[dict[str, str]]]:
+    """The makers and licences of the sets that trained the model, and of the corpus's others."""
     used = {row.fields["set"] for row in read_rows(corpus / "train.jsonl.gz")}
     lines = (corpus / "SOURCES.md").read_text("utf-8").splitlines()
-    table = [line.strip("| ").split(" | ") for line in lines if line.startswith("| ")]
-    credits = [(cells[0], cells[3], cells[4]) for cells in table if cells[0] in used]
-    if uncredited := used - {name for name, _, _ in credits}:
+    _, *table = [line.strip("| ").split(" | ") for line in lines if line.startswith("| ")]
+    sets = [(cells[0], cells[3], cells[4]) for cells in table]
+    if uncredited := used - {name for name, _, _ in sets}:
         raise SystemExit(f"SOURCES.md does not credit {', '.join(sorted(uncredited))}.")
-    return [
-        dict(zip(("set", "makers", "licence"), c, strict=True)) for c in credits + EXTRA_SOURCES
-    ]
+    kinds = {
+        "sources": [s for s in sets if s[0] in used] + EXTRA_SOURCES,
+        "other_sources": [s for s in sets if s[0] not in used],
+    }
+    return {
+        kind: [dict(zip(("set", "makers", "licence"), s, strict=True)) for s in sources]
+        for kind, sources in kinds.items()
+    }
 
 
 def main() -> None:
@@ -55,7 +61,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     args = parser.parse_args()
     detector = Detector.from_pretrained(args.run)
-    record = read_record(args.run) | {"sources": training_sources(args.corpus)}
+    record = read_record(args.run) | credits(args.corpus) | {"license": "apache-2.0"}
     record["evaluations"] = [
         evaluate(args.corpus / f"{name}.jsonl.gz", detector, by) for name, by in BREAKDOWNS.items()
     ]

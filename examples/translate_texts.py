@@ -76,7 +76,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--texts", type=int, default=2600)
     args = parser.parse_args()
-    data, _ = load_labelled([args.data], None, None, "label")
+    data, _ = load_labelled([args.data])
     english = [record for record in data.to_list() if record["lang"] == "en"]
     chosen = list(excerpts(english, args.texts, random.Random(0)))
     prompts = [

@@ -1,8 +1,7 @@
-"""Write a complete model folder, and upload one."""
+"""Upload a model to the Hub."""
 
-import json
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,34 +10,8 @@ from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HFValidationError
 from huggingface_hub.utils import httpx
 
-from layervote.model_card.card import THIS_FOLDER, render_card
-from layervote.model_card.figures import layer_norm_figure
+from layervote.model_card.folder import Record, open_model, write_model
 from layervote.modeling.errors import UsageError
-from layervote.modeling.folders import model_folder
-
-Record = dict[str, Any]
-
-
-def export(
-    output: str | Path,
-    model: str | Path | None = None,
-    amend: Callable[[Path], None] | None = None,
-) -> Path:
-    """Make `output` a self-contained copy of a model, after `amend` has changed it if given."""
-    output = Path(output)
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise UsageError(f"{output} already exists and is not an empty folder.")
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-        staging = tempfile.TemporaryDirectory(dir=output, prefix=".unfinished")
-    except OSError as error:
-        raise UsageError(f"{output} cannot be written: {error}") from error
-    with staging as name:
-        write_model(*_open(model), Path(name))
-        if amend:
-            amend(Path(name))
-        move_model(Path(name), output)
-    return output
 
 
 def publish(
@@ -51,7 +24,9 @@ def publish(
 ) -> Any:
     """Upload a model to the Hub. A repo that does not exist yet is made, private by default."""
     require_token(token)
-    return publish_model(*_open(model), repo_id, private=private, token=token, revision=revision)
+    return publish_model(
+        *open_model(model), repo_id, private=private, token=token, revision=revision
+    )
 
 
 def publish_model(
@@ -93,52 +68,3 @@ def hub_errors(repo_id: str) -> Iterator[None]:
 def require_token(token: str | None = None) -> None:
     if not (token or get_token()):
         raise UsageError("Publishing needs a Hub token. Run `hf auth login`, or set HF_TOKEN.")
-
-
-def write_model(
-    model: Any, tokenizer: Any, record: Record, folder: Path, repo_id: str = THIS_FOLDER
-) -> None:
-    """Weights, tokenizer, remote code and card."""
-    from layervote.modeling.backbones import tokenizer_files
-
-    if hasattr(model, "companions"):
-        model.companions = tokenizer_files(tokenizer)
-    else:
-        tokenizer.save_pretrained(folder)
-    model.save_pretrained(folder)
-    if hasattr(model, "fusion"):
-        norms = model.fusion.weight.detach().abs().sum((1, 2)).tolist()
-        figure = layer_norm_figure(norms, last_layer=model.config.num_hidden_layers)
-        (folder / "layer_norms.svg").write_text(figure, encoding="utf-8")
-    write_card(folder, record, repo_id)
-
-
-def write_card(folder: Path, record: Record, repo_id: str = THIS_FOLDER) -> None:
-    (folder / "run.json").write_text(json.dumps(record, indent=1), encoding="utf-8")
-    (folder / "README.md").write_text(render_card(folder, record, repo_id), encoding="utf-8")
-
-
-def read_record(folder: Path) -> Record:
-    path = folder / "run.json"
-    return json.loads(path.read_bytes()) if path.exists() else {}
-
-
-def move_model(source: Path, target: Path) -> None:
-    """config.json marks a folder as finished, so it leaves first and arrives last."""
-    (target / "config.json").unlink(missing_ok=True)
-    for path in sorted(source.iterdir(), key=lambda path: path.name == "config.json"):
-        path.replace(target / path.name)
-
-
-def _open(model: str | Path | None) -> tuple[Any, Any, Record]:
-    from transformers import AutoTokenizer
-
-    from layervote.modeling.loading import load_model
-
-    folder = model_folder(model)
-    loaded = load_model(folder)
-    return (
-        loaded,
-        AutoTokenizer.from_pretrained(folder, trust_remote_code=False),
-        read_record(folder),
-    )

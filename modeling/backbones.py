@@ -41,13 +41,11 @@ def from_backbone(
     is_ours = kind == model_class.config_class.model_type
     if not is_ours and kind not in ENCODER_TYPES:
         raise UsageError(f"{backbone} is not an XLM-R or RoBERTa checkpoint (its type is {kind}).")
-    depth = stored["num_hidden_layers"]
-    if layers is not None and not 1 <= layers <= depth:
-        raise UsageError(f"{backbone} has {depth} layers, so it cannot be cut to {layers}.")
+    stored["num_hidden_layers"] = kept_layers(backbone, stored["num_hidden_layers"], layers)
     if not is_ours or "id2label" in settings:
         stored = {k: v for k, v in stored.items() if k not in ("id2label", "label2id")}
     stored.pop("calibration", None)
-    config = model_class.config_class(**stored | {"num_hidden_layers": layers or depth} | settings)
+    config = model_class.config_class(**stored | settings)
     model = _load_weights(model_class, backbone, config, revision)
 
     tokenizer = AutoTokenizer.from_pretrained(backbone, revision=revision)
@@ -55,6 +53,12 @@ def from_backbone(
         tokenizer = _own_tokenizer(tokenizer, model_class.tokenizer_class, fold_disguises)
     model.companions = tokenizer_files(tokenizer)
     return model, tokenizer
+
+
+def kept_layers(backbone: str | Path, depth: int, layers: int | None) -> int:
+    if layers is not None and not 1 <= layers <= depth:
+        raise UsageError(f"{backbone} has {depth} layers, so it cannot be cut to {layers}.")
+    return layers or depth
 
 
 def tokenizer_files(tokenizer: PreTrainedTokenizerFast) -> dict[str, bytes]:

@@ -1,10 +1,14 @@
 """What a detector says about one text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 Span = tuple[int, int]
 
 HUMAN, MACHINE, MIXED, TOO_SHORT, ERROR = "human", "machine", "mixed", "too_short", "error"
+UNJUDGED = (TOO_SHORT, ERROR)
+# The share of human texts that a model is calibrated to flag, unless told otherwise.
+DEFAULT_RATE = 0.01
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Detection:
     @property
     def flagged(self) -> bool:
         """Whether the verdict says that a machine wrote any of the text."""
-        return self.verdict not in (HUMAN, TOO_SHORT, ERROR)
+        return self.verdict not in (HUMAN, *UNJUDGED)
 
 
 @dataclass(frozen=True)
@@ -39,3 +43,11 @@ class Sentence:
     start: int
     end: int
     score: float
+
+
+def label_id(verdict: str, labels: Sequence[str]) -> int:
+    """A verdict's id. No verdict counts as human, and with two labels any flag is 1."""
+    name = HUMAN if verdict in UNJUDGED else verdict.casefold()
+    if len(labels) == 2:
+        return int(name != HUMAN)
+    return [label.casefold() for label in labels].index(name)

@@ -10,7 +10,7 @@ from layervote.modeling.cache import content_digest, digest
 from layervote.modeling.detection import Detection, Sentence
 from layervote.modeling.engines import ENGINES
 from layervote.modeling.errors import UsageError
-from layervote.modeling.folders import VOTING_MODEL_TYPE, model_folder, read_settings
+from layervote.modeling.folders import BUNDLED, VOTING_MODEL_TYPE, model_folder, read_settings
 
 # Texts are scored in groups of about this size, which bounds memory for any number of them.
 GROUP_CHARACTERS = 500_000
@@ -56,7 +56,8 @@ class Detector(ABC):
             fpr: The share of human texts that may be flagged. By default, the model's own (1%).
             device: `cpu`, `cuda`, `cuda:1` or `mps`. By default, the best that there is.
             threads: CPU threads to use. By default, all.
-            engine: `auto` for the fastest that agrees with float32, `torch` for float32 itself.
+            engine: `auto` for the fastest that agrees with float32, `openvino` to insist on that
+                runtime, or `torch` for float32 itself. Only a voting model has a choice.
         """
         if engine not in ENGINES:
             raise UsageError(f"The engine must be one of {', '.join(ENGINES)}, not {engine!r}.")
@@ -74,7 +75,7 @@ class Detector(ABC):
             kind = ClassifierDetector
         detector = kind(folder, fpr, device, threads, engine)
         if model is None or not Path(model).exists():
-            detector.name = str(model or "bundled")
+            detector.name = str(model or BUNDLED)
         return detector
 
     def detect(self, texts: Iterable[str]) -> list[Detection]:

@@ -42,6 +42,10 @@ class LayerFusion(nn.Module):
         outputs = 1 if config.num_labels == 2 else config.num_labels
         self.weight = nn.Parameter(torch.empty(layers, outputs, config.hidden_size))
 
+    def norms(self) -> list[float]:
+        """The L1 norm of each layer's vector, which the paper reads as that layer's importance."""
+        return self.weight.detach().abs().sum((1, 2)).tolist()
+
     def forward(self, states: Sequence[Tensor]) -> Tensor:
         pairs = zip(states[-len(self.weight) :], self.weight.float(), strict=True)
         with torch.autocast(self.weight.device.type, enabled=False):

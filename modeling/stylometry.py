@@ -1,9 +1,12 @@
 """The seven stylometric features of Pan et al. (SemEval-2024), as 45 numbers. English only."""
 
 import re
+import threading
 from collections import Counter
 
 TAGGER = "textblob.en (pattern)"
+# The tagger fills its lexicon on first use, and another thread would find it half empty.
+TAGGING = threading.Lock()
 
 # Penn Treebank tags under each universal tag. A word with any other tag is X.
 UNIVERSAL_TAGS = {
@@ -51,7 +54,8 @@ def stylometric_features(text: str) -> list[float]:
 
     text = text.translate(STRAIGHT_QUOTES)
     sentences = [s for part in SENTENCE_GAP.split(text) if (s := part.strip())]
-    tagged = [pair for s in sentences for pair in parser.find_tags(TOKEN.findall(s))]
+    with TAGGING:
+        tagged = [pair for s in sentences for pair in parser.find_tags(TOKEN.findall(s))]
     words = [token for token, _ in tagged if token[-1].isalnum()]
     if not words:
         return [0.0] * len(FEATURE_NAMES)

@@ -18,7 +18,7 @@ from layervote.modeling.spans import SentenceScores, change_point
 from layervote.modeling.tokenization import Tokens, load_tokenizer, tokenize
 from layervote.modeling.windows import cut_windows
 
-# A flagged text is `mixed` when less of it than this lies in machine passages.
+# A flagged text is `mixed` when less of its ink than this lies in machine passages.
 WHOLLY_MACHINE = 0.85
 
 

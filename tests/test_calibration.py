@@ -6,7 +6,8 @@ from layervote import Detector
 from layervote.cli import main
 from layervote.modeling import pooling
 from layervote.training import train
-from layervote.training.calibration import read_human_texts
+from layervote.training.data import load_labelled
+from layervote.training.human_texts import human_rows, read_human_texts
 from layervote.training.thresholds import no_looser_than_english, texts_needed, threshold
 
 AMBIGUOUS = tiny.HUMAN_WORDS + tiny.MACHINE_WORDS
@@ -43,6 +44,31 @@ def test_each_part_of_a_text_meets_its_own_languages_threshold():
 def test_only_rows_labelled_human_are_used(tmp_path):
     data = tiny.write_jsonl(tmp_path / "a.jsonl", [{"text": "a", "ai": 0}, {"text": "b", "ai": 1}])
     assert list(read_human_texts(data, label_column="ai")) == ["a"]
+
+
+def test_a_text_with_any_machine_passage_is_not_used(tmp_path):
+    rows = [{"text": "whole", "machine_spans": []}, {"text": "mostly", "machine_spans": [[0, 1]]}]
+    data = tiny.write_jsonl(tmp_path / "a.jsonl", rows)
+    assert list(read_human_texts(data)) == list(human_rows(load_labelled([data])[0])) == ["whole"]
+
+
+def test_a_folder_of_documents_calibrates_as_a_table_of_them_does(word_detector, tmp_path, capsys):
+    texts = [tiny.prose(AMBIGUOUS, 60, seed) for seed in range(20)]
+    (folder := tmp_path / "essays").mkdir()
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text)
+    (folder / "scan.pdf").write_text("broken")
+    table = tiny.write_jsonl(tmp_path / "a.jsonl", [{"text": text} for text in texts])
+
+    def calibrate(data, name):
+        flags = ["--model", word_detector, "--fpr", 0.2, "--output", tmp_path / name]
+        return main(list(map(str, ["calibrate", data, *flags])))
+
+    assert calibrate(folder, "one") == calibrate(table, "two") == 0
+    one, two = (Detector.from_pretrained(tmp_path / name).calibration for name in ("one", "two"))
+    assert one == two and one.human_texts == 20
+    table.rename(folder / "a.jsonl")
+    assert calibrate(folder, "three") == 2 and "a.jsonl is a table" in capsys.readouterr().err
 
 
 def test_calibration_holds_on_new_texts_of_every_length(word_detector, tmp_path, capsys):

@@ -26,6 +26,10 @@ def reproduce(backbone, tmp_path, monkeypatch):
 
 def test_the_first_papers_ablation_continues_and_keeps_to_one_budget(reproduce, tmp_path):
     data = tiny.write_jsonl(tmp_path / "a.jsonl", tiny.labelled_rows(40))
+    with pytest.raises(SystemExit, match="not for the labels"):
+        reproduce("b", data, data)
+    with pytest.raises(SystemExit):  # A run that never started does not hold the folder.
+        reproduce("a", data, data, data, "--layers", 99)
     folder = reproduce("a", data, data, data)
     configs = [json.loads(p.read_text()) for p in sorted(folder.glob("*-seed0/config.json"))]
     switches = [(c.get("layer_fusion"), c.get("token_labelling")) for c in configs]
@@ -75,7 +79,10 @@ def test_no_change_point_is_predicted_by_a_model_that_saw_its_group(
         return data, labels
 
     monkeypatch.setattr(run, "load_labelled", remember)
-    data = tiny.write_jsonl(tmp_path / "c.jsonl", rows)
+    data = tiny.write_jsonl(tmp_path / "c.jsonl", [row | {"group": None} for row in rows])
+    with pytest.raises(SystemExit, match="needs a `group`"):
+        reproduce("c", data)
+    tiny.write_jsonl(data, rows)
     folder = reproduce("c", data, "--folds", 2, "--seeds", 2)
     for fold in range(2):
         lines = (folder / f"fusion-seed0-fold{fold}.jsonl").read_text().splitlines()

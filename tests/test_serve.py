@@ -217,3 +217,8 @@ def test_checking_files_and_using_the_downloaded_report(page, tmp_path):
     expect(page.locator("#text-2 .strip")).to_have_css("transform", "matrix(-1, 0, 0, 1, 0, 0)")
     page.set_viewport_size({"width": 380, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_the_app_itself_carries_the_content_policy(detector):
+    page = TestClient(create_app(detector)).get("/")
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]

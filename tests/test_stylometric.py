@@ -93,6 +93,17 @@ print(json.dumps([answers("model"), answers("again")]))
     assert 3 < saved.standardizer.mean[0] < 6
 
 
+def test_threads_that_make_the_first_call_together_agree(tmp_path):
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+import textblob.en
+from layervote.modeling.stylometry import stylometric_features as features
+text = "We would quickly write you very young words."
+assert list(ThreadPoolExecutor(4).map(features, [text] * 4)) == [features(text)] * 4
+"""
+    assert run_python("-c", script, cwd=tmp_path).returncode == 0
+
+
 def test_contractions_are_split_and_numbers_are_whole():
     # Tokens: They 're sure it is n't O'Neil 's 1,000.5 .
     text = "They’re sure it isn't O'Neil's 1,000.5."

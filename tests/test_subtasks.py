@@ -32,7 +32,6 @@ def test_subtask_b(backbone, tmp_path, capsys, recipe):
     report = evaluate(capsys, data, "--model", model, "--engine", "torch")
     assert list(report["classes"])[:4] == ["human", "chatGPT", "cohere", "davinci"]
     assert [row[:3] for row in report["confusion"][:3]] == [[30, 0, 0], [0, 30, 0], [0, 0, 30]]
-    assert load_labelled([data], label_column="model")[1] == tuple(VOCABULARIES)
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ import pyarrow.parquet
 import pytest
 
 from layervote.modeling.errors import UsageError
-from layervote.training.tables import find_column, read_records, read_table
+from layervote.training.columns import find_column
+from layervote.training.tables import read_records, read_table
 
 ROWS = [
     ("007", "The café was “quiet”, and rain fell; nobody came.\nThen it cleared."),

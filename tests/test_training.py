@@ -201,6 +201,25 @@ def test_bad_data_is_refused_before_the_model_loads(tmp_path, change, message):
     assert not (tmp_path / "model").exists()
 
 
+@pytest.mark.parametrize(
+    ("recipe", "options", "message"),
+    [
+        ("fusion", {"use_features": False}, "for stylometric only"),
+        ("baseline", {"token_labelling": False}, "for fusion and detector only"),
+        ("fusion", {"window_size": 2}, "must be 3 or more"),
+        ("baseline", {"layers": 99}, "cannot be cut to 99"),
+        ("baseline", {"dev": "spans.jsonl"}, "which baseline cannot find"),
+    ],
+)
+def test_what_a_recipe_cannot_do_is_refused(
+    backbone, data, tmp_path, monkeypatch, recipe, options, message
+):
+    monkeypatch.chdir(tmp_path)
+    tiny.write_jsonl(tmp_path / "spans.jsonl", [{"text": "cat delve", "machine_spans": [[4, 9]]}])
+    with pytest.raises(UsageError, match=message):
+        train(recipe, train=data, output=tmp_path / "model", backbone=backbone, **options)
+
+
 def test_a_users_files_in_the_output_folder_are_safe(backbone, data, tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(UsageError, match="README.md would be replaced"):

@@ -9,7 +9,7 @@ from layervote.training.recipes import RECIPES
 OPTIONS: dict[str, dict[str, Any]] = {
     "train": {"required": True, "nargs": "+", "metavar": "DATA", "help": "files or Hub datasets"},
     "output": {"required": True, "metavar": "DIR", "help": "where the model is saved"},
-    "dev": {"metavar": "DATA", "help": "picks the checkpoint (default: held out of --train)"},
+    "dev": {"metavar": "DATA", "help": "scored while training (default: held out of --train)"},
     "calibration": {"metavar": "DATA", "help": "detector only: human texts (default: the dev's)"},
     "backbone": {"help": "an XLM-R, RoBERTa or voting model, or `bundled`"},
     "layers": {"type": int, "help": "keep only the encoder's first layers"},
@@ -31,7 +31,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Any flag of transformers' TrainingArguments works too, such as --max_steps."
+    parser.epilog = "Most flags of transformers' TrainingArguments work too, such as --max_steps."
     parser.add_argument("recipe", choices=RECIPES)
     for name, settings in OPTIONS.items():
         spellings = dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])

@@ -1,4 +1,4 @@
-"""Find a table's header and its columns, as people name them."""
+"""Find a table's header and columns, and a row's fields, as people name them."""
 
 from collections.abc import Iterable, Sequence
 from statistics import median_low
@@ -54,6 +54,23 @@ def find_header(top: Sequence[Sequence[Any]], wanted: str | None) -> tuple[int, 
         if not is_short and width >= usual:
             break
     return next(index for index, width in enumerate(widths) if width >= usual), False
+
+
+def field(fields: dict[str, Any], name: str) -> Any:
+    column = name if name in fields else find_column(fields, name)
+    return None if column is None else fields[column]
+
+
+def text_field(fields: dict[str, Any], name: str) -> str:
+    """A field as text, which is empty if it is missing. The number 0 is not missing."""
+    value = field(fields, name)
+    return "" if value is None else str(value)
+
+
+def required_field(fields: dict[str, Any], name: str, where: str) -> Any:
+    if find_column(fields, name) is None:
+        raise UsageError(f"{where}: there is no column {name!r}, only {', '.join(fields)}.")
+    return field(fields, name)
 
 
 def is_filled(cell: Any) -> bool:

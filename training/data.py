@@ -1,5 +1,6 @@
 """Labelled texts, from a file or the Hub, checked and held in memory as a `Dataset`."""
 
+import logging
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,11 +10,15 @@ import datasets
 
 from layervote.modeling.errors import UsageError
 from layervote.modeling.tokenization import without_surrogates
-from layervote.training.labels import Truth, read_truth, required_field, text_field
-from layervote.training.tables import Row, read_table
+from layervote.training.columns import text_field
+from layervote.training.labels import Truth, read_truth
+from layervote.training.table_formats import Table
+from layervote.training.tables import Row, read_table, table_rows
 
 # Optional columns that steer splitting and sampling.
 DESCRIBING_COLUMNS = ("source", "domain", "group", "set", "lang", "model", "edit")
+
+logger = logging.getLogger(__name__)
 
 
 def read_rows(source: str | Path, text_column: str | None = None) -> Iterator[Row]:
@@ -40,6 +45,8 @@ def load_labelled(
     for source in sources:
         rows = [row for row in read_rows(source, text_column) if row.text.strip()]
         labels, truths = read_truth(rows, source, labels, label_column)
+        if len(labels) > 2 and any(truth.spans for truth in truths):
+            raise UsageError(f"{source} has machine_spans, which train only two labels.")
         records += map(_record, rows, truths)
     name = ", ".join(map(str, sources))
     if not records or not labels:
@@ -56,7 +63,7 @@ def _is_mixed(record: dict[str, Any]) -> bool:
 
 def _record(row: Row, truth: Truth) -> dict[str, Any]:
     label = truth.label
-    if truth.spans is not None:
+    if truth.spans:
         label = int(2 * sum(end - start for start, end in truth.spans) > len(row.text))
     described = {name: text_field(row.fields, name) for name in DESCRIBING_COLUMNS}
     return {"text": without_surrogates(row.text), "label": label, "spans": truth.spans, **described}
@@ -64,6 +71,8 @@ def _record(row: Row, truth: Truth) -> dict[str, Any]:
 
 def _hub_rows(source: str, text_column: str | None) -> Iterator[Row]:
     repo_id, _, split = source.partition(":")
+    if not split:
+        logger.info("Reading the train split of %s. For another, write %s:test.", source, source)
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     with tempfile.TemporaryDirectory() as cache:
         try:
@@ -73,10 +82,11 @@ def _hub_rows(source: str, text_column: str | None) -> Iterator[Row]:
             )
         except (OSError, ValueError) as error:
             raise UsageError(f"{source} is neither a file nor a Hub dataset: {error}") from error
-        features = data.features or {}
+        features = data.features or next(iter(data), {})  # A stream may not declare its columns.
         classes = {k: v for k, v in features.items() if isinstance(v, datasets.ClassLabel)}
-        for number, fields in enumerate(data, start=1):
-            # A dataset's ids may be in another order than ours, so its names decide.
-            fields |= {k: v.int2str(fields[k]) for k, v in classes.items() if fields[k] >= 0}
-            text = required_field(fields, text_column or "text", source)
-            yield Row(number, fields.get("id", number), text or "", fields, None)
+        # A dataset's ids may be in another order than ours, so its names decide.
+        named = (
+            fields | {k: v.int2str(fields[k]) for k, v in classes.items() if fields[k] >= 0}
+            for fields in data
+        )
+        yield from table_rows([Table(list(features), enumerate(named, start=1))], text_column)

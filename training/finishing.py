@@ -6,10 +6,13 @@ from pathlib import Path
 
 from peft import PeftModel
 
-from layervote.model_card.publishing import move_model, write_model
+from layervote.model_card.folder import move_model, write_model
 from layervote.modeling.adapters import save_adapter
+from layervote.modeling.detection import DEFAULT_RATE
 from layervote.modeling.pooling import Calibration
-from layervote.training.calibration import DEFAULT_RATE, HumanTexts, TooFewTexts, calibrate_in_place
+from layervote.training.calibration import calibrate_in_place
+from layervote.training.human_texts import HumanTexts
+from layervote.training.thresholds import TooFewTexts
 from layervote.training.trainer import LayerVoteTrainer
 
 logger = logging.getLogger(__name__)

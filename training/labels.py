@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from layervote.modeling.detection import HUMAN, MACHINE, Span
+from layervote.modeling.detection import HUMAN, MACHINE, UNJUDGED, Span
 from layervote.modeling.errors import UsageError
-from layervote.training.tables import Row, find_column
+from layervote.training.columns import field, required_field, text_field
+from layervote.training.tables import Row
 
 TWO_LABELS = (HUMAN, MACHINE)
 SUBTASK_B_LABELS = (HUMAN, "chatGPT", "cohere", "davinci", "bloomz", "dolly")
@@ -35,6 +36,8 @@ def read_truth(
     rows: Sequence[Row], source: object, names: Sequence[str] | None, column: str
 ) -> tuple[Sequence[str], list[Truth]]:
     """The labels' names, inferred unless given, and what each row says of its text."""
+    if names:
+        _check_names(names)
     places = [f"{source}, row {row.number}" for row in rows]
     spans = [_spans(row, where) for row, where in zip(rows, places, strict=True)]
     values = [
@@ -46,9 +49,13 @@ def read_truth(
     if are_boundaries(values) and len(names or TWO_LABELS) == 2:
         logger.info("Reading the labels of %s as subtask C's word counts.", source)
         return TWO_LABELS, list(map(_from_boundary, rows, values, places))
-    names = names or _infer_names(rows, values, column)
-    labels = (parse_label(value, names, where) for value, where in zip(values, places, strict=True))
-    return names, list(map(Truth, labels, spans))
+    names = names or _check_names(_infer_names(rows, values, column))
+    labels = [parse_label(value, names, where) for value, where in zip(values, places, strict=True)]
+    if len(names) > 2:
+        _check_generator_ids(rows, values, names, source)
+    # A machine text with no spans has not been marked.
+    marked = (None if label and not own else own for label, own in zip(labels, spans, strict=True))
+    return names, list(map(Truth, labels, marked))
 
 
 def are_boundaries(values: Sequence[Any]) -> bool:
@@ -72,23 +79,6 @@ def parse_boundary(value: Any, where: str) -> int:
     if not str(value).isdecimal():
         raise UsageError(f"{where}: the label {value!r} is not a number of words.")
     return int(value)
-
-
-def field(fields: dict[str, Any], name: str) -> Any:
-    column = name if name in fields else find_column(fields, name)
-    return None if column is None else fields[column]
-
-
-def text_field(fields: dict[str, Any], name: str) -> str:
-    """A field as text, which is empty if it is missing. The number 0 is not missing."""
-    value = field(fields, name)
-    return "" if value is None else str(value)
-
-
-def required_field(fields: dict[str, Any], name: str, where: str) -> Any:
-    if find_column(fields, name) is None:
-        raise UsageError(f"{where}: there is no column {name!r}, only {', '.join(fields)}.")
-    return field(fields, name)
 
 
 def parse_spans(value: Any, length: int, where: str) -> list[Span]:
@@ -118,6 +108,7 @@ def _from_boundary(row: Row, value: Any, where: str) -> Truth:
 
 def _infer_names(rows: Sequence[Row], values: Sequence[Any], column: str) -> Sequence[str]:
     """Two labels, unless the rows are subtask B's or a column of generators was asked for."""
+    subtask_b = {name.casefold(): str(index) for index, name in enumerate(SUBTASK_B_LABELS)}
     spelled = {str(value).strip().casefold(): str(value).strip() for value in values}
     if (
         column != "label"
@@ -125,10 +116,43 @@ def _infer_names(rows: Sequence[Row], values: Sequence[Any], column: str) -> Seq
         and len(spelled) > 1
         and not {"", "none"} & set(spelled)
     ):
+        if len(spelled) > 2 and spelled.keys() <= subtask_b.keys():
+            return SUBTASK_B_LABELS  # In the task's order, which its prediction files need.
         return (HUMAN, *sorted(name for key, name in spelled.items() if key != HUMAN))
-    subtask_b = {(str(index), name.casefold()) for index, name in enumerate(SUBTASK_B_LABELS)}
-    pairs = {
-        (str(v), str(field(r.fields, "model")).casefold())
-        for r, v in zip(rows, values, strict=True)
-    }
-    return SUBTASK_B_LABELS if len(pairs) > 2 and pairs <= subtask_b else TWO_LABELS
+    pairs = set(zip(map(_generator, rows), map(str, values), strict=True))
+    is_subtask_b = pairs <= subtask_b.items() and spelled.keys() - {"0", "1"}
+    return SUBTASK_B_LABELS if is_subtask_b else TWO_LABELS
+
+
+def _check_names(names: Sequence[str]) -> Sequence[str]:
+    folded = {name.casefold() for name in names}
+    if len(folded) < max(2, len(names)):
+        raise UsageError("--labels needs two or more different names.")
+    if names[0] != HUMAN:
+        raise UsageError(f"The first label must be human, not {names[0]}.")
+    if taken := folded.intersection(UNJUDGED):
+        raise UsageError(f"A class cannot be called {min(taken)}, which is a verdict of its own.")
+    return names
+
+
+def _check_generator_ids(
+    rows: Sequence[Row], values: Sequence[Any], names: Sequence[str], source: object
+) -> None:
+    """Beside a file of generators, a two-label file's 1 would pass for the first generator."""
+    ids = {name.casefold(): str(index) for index, name in enumerate(names)}
+    for row, value in zip(rows, map(str, values), strict=True):
+        if value.isdecimal() and ids.get(_generator(row), value) != value:
+            raise UsageError(
+                f"{source}, row {row.number}: the label {value} means {names[int(value)]}, "
+                f"but the row's model is {_generator(row)}."
+            )
+    is_named = any(ids.get(_generator(row)) == "1" for row in rows)
+    if names is SUBTASK_B_LABELS and set(map(str, values)) == {"0", "1"} and not is_named:
+        raise UsageError(
+            f"{source} has only the labels 0 and 1, which do not say which generator wrote a "
+            f"text. If 1 is {names[1]}, give the names with --labels."
+        )
+
+
+def _generator(row: Row) -> str:
+    return text_field(row.fields, "model").casefold()

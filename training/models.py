@@ -14,7 +14,7 @@ from transformers import (
 
 from layervote.modeling.adapters import add_adapter
 from layervote.modeling.auto import RobertaForStylometricClassification
-from layervote.modeling.backbones import from_backbone
+from layervote.modeling.backbones import from_backbone, kept_layers
 from layervote.modeling.bundled import BACKBONE, BACKBONE_REVISION
 from layervote.modeling.errors import UsageError
 from layervote.modeling.folders import BUNDLED, model_folder
@@ -83,8 +83,7 @@ def _stock_classifier(
     recipe: Recipe, backbone: str | Path, revision: str | None, names: dict[str, Any]
 ) -> tuple[Any, Any]:
     config = AutoConfig.from_pretrained(backbone, revision=revision, **names)
-    if recipe.layers:
-        config.num_hidden_layers = min(recipe.layers, config.num_hidden_layers)
+    config.num_hidden_layers = kept_layers(backbone, config.num_hidden_layers, recipe.layers)
     model = AutoModelForSequenceClassification.from_pretrained(
         backbone, config=config, revision=revision, dtype=torch.float32
     )

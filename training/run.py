@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,22 @@ import datasets
 import torch
 from transformers import TrainingArguments, set_seed
 
-from layervote.model_card.publishing import publish, require_token
-from layervote.modeling.detection import HUMAN
-from layervote.modeling.errors import UsageError
+from layervote.model_card.publishing import publish
 from layervote.training import run_folder
-from layervote.training.calibration import human_rows, read_human_texts
 from layervote.training.crops import Crops
 from layervote.training.data import load_labelled
-from layervote.training.examples import Openings, has_spans, with_features
+from layervote.training.examples import Openings, with_features
 from layervote.training.finishing import finish
+from layervote.training.human_texts import human_rows, read_human_texts
 from layervote.training.models import backbone_calibration, starting_model
-from layervote.training.recipes import DETECTOR, FUSION, RECIPES, STYLOMETRIC, Recipe
+from layervote.training.planning import (
+    check_call,
+    check_dev,
+    fit_to_data,
+    make_plan,
+    training_arguments,
+)
+from layervote.training.recipes import DETECTOR, STYLOMETRIC, Recipe
 from layervote.training.rounds import SECOND_LENGTH
 from layervote.training.splits import hold_out, sample
 from layervote.training.trainer import LayerVoteTrainer
@@ -29,12 +34,6 @@ from layervote.training.trainer import LayerVoteTrainer
 # The detector's default budget, which two CPU cores get through in about an hour.
 MOST_CROPS = 38_400
 CROPS_PER_TEXT = 4
-
-UNSUPPORTED = {
-    "output_dir": "use --output",
-    "resume_from_checkpoint": "the same command resumes by itself",
-    "label_smoothing_factor": "the model computes its own loss",
-}
 
 Source = str | Path
 logger = logging.getLogger(__name__)
@@ -59,11 +58,11 @@ def train(
         options: Fields of `Recipe` and of `TrainingArguments`, in place of the recipe's own.
     """
     output = Path(output)
-    plan = _plan(recipe, options)
-    _check_call(plan, output, labels, overwrite, calibration)
+    plan = make_plan(recipe, options)
+    check_call(plan, output, overwrite, calibration)
     sources = [train] if isinstance(train, str | Path) else train
     data, labels = load_labelled(sources, labels, text_column, label_column)
-    plan = _fit_to_data(plan, options, data, labels)
+    plan = fit_to_data(plan, options, data, labels)
     args = training_arguments(plan, output)
     if dev is None:
         data, held_out, dev_name = hold_out(data, args.seed)
@@ -71,6 +70,7 @@ def train(
         dev_name = f"held-out {dev_name.partition(' (')[0]}"
     else:
         held_out, _ = load_labelled([dev], labels, text_column, label_column)
+        check_dev(plan, held_out)
         dev_name = _public_name(dev)
     dev_data = sample(held_out, plan.max_dev_texts, args.seed)
     humans = None
@@ -89,16 +89,20 @@ def train(
         model.standardizer.fit(torch.tensor(data["features"][:]))
     longest = min(plan.window_size, model.config.max_position_embeddings - 2)
     two_rounds = plan.name == DETECTOR.name and args.lr_scheduler_type == "linear"
+    facts = _facts(plan, sources, data, dev_name, len(dev_data))
+    examples = _examples(plan, data, tokenizer, longest, args, two_rounds)
+    if two_rounds:
+        facts["settings"]["train_tokens"] = "{}, then {}".format(*examples.tokens)
     trainer = LayerVoteTrainer(
         model,
         args,
         processing_class=tokenizer,
-        train_dataset=_examples(plan, data, tokenizer, longest, args, two_rounds),
+        train_dataset=examples,
         eval_dataset=Openings(dev_data, tokenizer, longest),
         head_learning_rate=plan.head_learning_rate,
         muon=plan.name == DETECTOR.name and plan.lora_rank > 0,
         two_rounds=two_rounds,
-        facts=_facts(plan, sources, data, dev_name, len(dev_data)),
+        facts=facts,
     )
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
     if trainer.is_world_process_zero():
@@ -116,83 +120,6 @@ def train(
     return output
 
 
-def _plan(name: str, options: dict[str, Any]) -> Recipe:
-    if name not in RECIPES:
-        raise UsageError(f"The recipe must be one of {', '.join(RECIPES)}, not {name!r}.")
-    own = {f.name: options[f.name] for f in fields(Recipe) if f.name in options}
-    arguments = {name: value for name, value in options.items() if name not in own}
-    if "backbone" in own:
-        # A recipe's depth was chosen for its own backbone.
-        own = {"layers": None} | own | {"backbone": str(own["backbone"])}
-    return replace(RECIPES[name], **own, arguments=RECIPES[name].arguments | arguments)
-
-
-def _fit_to_data(
-    plan: Recipe, options: dict[str, Any], data: datasets.Dataset, labels: Sequence[str]
-) -> Recipe:
-    if plan.name == DETECTOR.name and len(labels) > 2:
-        raise UsageError("The detector recipe takes two labels. For more, use fusion.")
-    if not has_spans(data):
-        return plan
-    if plan.name != FUSION.name:
-        raise UsageError("Only the fusion recipe trains on change points or machine_spans.")
-    # A change of author can lie anywhere, and a text's accuracy says little about finding it.
-    by_token = {"train_tokens": plan.window_size, "metric_for_best_model": "loss"}
-    return _plan(plan.name, by_token | options)
-
-
-def _check_call(
-    plan: Recipe,
-    output: Path,
-    labels: Sequence[str] | None,
-    overwrite: bool,
-    calibration: Source | None,
-) -> None:
-    if not overwrite:
-        run_folder.refuse_to_replace(output)
-    for flag, reason in UNSUPPORTED.items():
-        if plan.arguments.get(flag):
-            raise UsageError(f"--{flag} is not supported: {reason}.")
-    if labels and len({label.casefold() for label in labels}) < max(2, len(labels)):
-        raise UsageError("--labels needs two or more different names.")
-    if labels and labels[0] != HUMAN:
-        raise UsageError("The first of --labels must be human.")
-    if calibration and plan.name != DETECTOR.name:
-        raise UsageError("--calibration is for the detector recipe. Use `layervote calibrate`.")
-    if plan.arguments.get("push_to_hub"):
-        require_token(plan.arguments.get("hub_token"))
-
-
-def training_arguments(plan: Recipe, output: Source) -> TrainingArguments:
-    given = plan.arguments
-    on_cpu = given.get("use_cpu", not torch.accelerator.is_available())
-    defaults = {
-        "use_cpu": on_cpu,
-        "bf16": _has_fast_bf16(on_cpu) and not given.get("fp16"),
-        "dataloader_pin_memory": not on_cpu,
-        "save_steps": given.get("eval_steps", 500),
-        "save_strategy": "epoch" if given.get("eval_strategy") == "epoch" else "steps",
-        "logging_steps": 50,
-        "label_names": ["labels"],
-        "report_to": "none",
-    }
-    if (
-        given.get("load_best_model_at_end")
-        and given.get("save_steps", defaults["save_steps"]) != defaults["save_steps"]
-    ):
-        raise UsageError("--save_steps must equal --eval_steps, or the best step may go unsaved.")
-    try:
-        return TrainingArguments(**defaults | given | {"output_dir": str(output)})
-    except (TypeError, ValueError) as error:
-        raise UsageError(str(error)) from error
-
-
-def _has_fast_bf16(on_cpu: bool) -> bool:
-    if on_cpu:
-        return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-
-
 def _examples(
     plan: Recipe,
     data: datasets.Dataset,
@@ -200,7 +127,7 @@ def _examples(
     longest: int,
     args: TrainingArguments,
     two_rounds: bool,
-) -> torch.utils.data.Dataset:
+) -> Openings | Crops:
     tokens = min(plan.train_tokens, longest)
     if plan.name != DETECTOR.name:
         return Openings(data, tokenizer, tokens)

@@ -1,7 +1,7 @@
 """Tables of texts, a row at a time: CSV, TSV, XLSX, JSON, JSONL and Parquet."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +11,6 @@ from layervote.modeling.errors import UsageError
 from layervote.training.columns import UnclearColumn, find_column, find_text_column, is_filled
 from layervote.training.files import LONGEST_TEXT, File, Unreadable, reading
 from layervote.training.table_formats import FORMATS, Record, Table
-
-__all__ = ["Row", "file_rows", "find_column", "is_table", "read_records", "read_table"]
 
 TOO_LONG = f"The text is longer than the limit of {LONGEST_TEXT:,} characters."
 
@@ -53,22 +51,24 @@ def read_records(path: Path) -> Iterator[dict[str, Any]]:
 
 def file_rows(file: File, text_column: str | None = None) -> Iterator[Row]:
     """The rows of every sheet that has a text column. Raises Unreadable or UnclearColumn."""
-    unclear, sheets_read = [], 0
     with reading(file):
-        for table in _tables(file, text_column):
-            try:
-                column = find_text_column(table.columns, text_column) if table.columns else ""
-            except UnclearColumn as error:
-                unclear.append(error)
-                continue
-            prefix = f"{table.sheet}!" if sheets_read else ""
-            sheets_read += bool(table.columns)
-            for number, fields in _records(table):
-                if table.sheet and isinstance(fields, dict) and fields[column] is not None:
-                    fields[column] = str(
-                        fields[column]
-                    )  # A sheet takes an answer of 42 as a number.
-                yield _row(number, fields, column, f"{prefix}{number}" if prefix else number)
+        yield from table_rows(_tables(file, text_column), text_column)
+
+
+def table_rows(tables: Iterable[Table], text_column: str | None) -> Iterator[Row]:
+    unclear, sheets_read = [], 0
+    for table in tables:
+        try:
+            column = find_text_column(table.columns, text_column) if table.columns else ""
+        except UnclearColumn as error:
+            unclear.append(error)
+            continue
+        prefix = f"{table.sheet}!" if sheets_read else ""
+        sheets_read += bool(table.columns)
+        for number, fields in _records(table):
+            if table.sheet and isinstance(fields, dict) and fields[column] is not None:
+                fields[column] = str(fields[column])  # A sheet takes an answer of 42 as a number.
+            yield _row(number, fields, column, f"{prefix}{number}" if prefix else number)
     if unclear and not sheets_read:
         raise unclear[0]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import binom
 
+from layervote.modeling.errors import UsageError
 from layervote.modeling.pooling import ENGLISH, Calibration
 
 CONFIDENCE = 0.95
@@ -14,9 +15,21 @@ LEAST_SOURCE_TEXTS = 100
 WORST_SOURCE_MULTIPLE = 3
 
 
+class TooFewTexts(UsageError):
+    pass
+
+
 def texts_needed(rate: float) -> int:
     """The fewest texts that, with none flagged, bound the rate."""
     return math.ceil(math.log(1 - CONFIDENCE) / math.log(1 - rate))
+
+
+def require_texts(count: int, rate: float) -> None:
+    if count < texts_needed(rate):
+        raise TooFewTexts(
+            f"A false-positive rate of {rate:g} needs {texts_needed(rate)} different human texts "
+            f"that are long enough to judge, and there are {count}."
+        )
 
 
 def threshold(statistics: np.ndarray, sources: np.ndarray, rate: float) -> float:

@@ -1,4 +1,4 @@
-"""A `Trainer` with a learning rate of its own for the layer vectors."""
+"""A `Trainer` with the recipes' optimizers, checkpoints that survive a kill, and safe pushes."""
 
 import copy
 from functools import partial
@@ -19,7 +19,7 @@ from layervote.training.checkpoints import remove_checkpoints, seal
 from layervote.training.examples import collate
 from layervote.training.metrics import DetectionMetric
 from layervote.training.optimizer import MuonAndAdamW
-from layervote.training.rounds import AverageRounds, rate_share
+from layervote.training.rounds import AverageRounds, rate_share, second_round_start
 
 REPORTED_ARGUMENTS = (
     "learning_rate",
@@ -123,8 +123,11 @@ class LayerVoteTrainer(Trainer):
         settings = {name: getattr(self.args, name) for name in REPORTED_ARGUMENTS}
         settings |= {"head_learning_rate": self.head_learning_rate, "steps": state.global_step}
         settings["optimizer"] = "muon" if self.muon else self.args.optim.value
+        settings["kept_step"] = kept_step
+        if self.two_rounds:
+            settings["kept_step"] = f"the mean of {second_round_start(kept_step)} and {kept_step}"
         return self.facts | {
-            "settings": self.facts.get("settings", {}) | settings | {"kept_step": kept_step},
+            "settings": self.facts.get("settings", {}) | settings,
             "dev_results": {
                 name: logged[f"eval_{name}"]
                 for name in ("accuracy", "macro_f1", "auroc")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import regex
 
-from layervote.modeling.detection import ERROR, TOO_SHORT
+from layervote.modeling.detection import TOO_SHORT, UNJUDGED, label_id
 from layervote.modeling.errors import UsageError
 from layervote.results import Result
 
@@ -46,7 +46,7 @@ class Lines:
 
     def _table_line(self, result: Result) -> str:
         found = result.detection
-        score = "-" if found.verdict in (TOO_SHORT, ERROR) else f"{found.score:.2f}"
+        score = "-" if found.verdict in UNJUDGED else f"{found.score:.2f}"
         share = f"{found.machine_share:.0%}" if found.spans else "-"
         name = f"{result.name}  ({result.error})" if result.error else result.name
         return self._aligned(printable(found.verdict), score, share, printable(name))
@@ -59,9 +59,7 @@ class Lines:
         found = result.detection
         if self.format == "semeval-c":
             return found.change_point or 0
-        if len(self._labels) > 2 and found.verdict in self._labels:
-            return self._labels.index(found.verdict)
-        return int(found.flagged)
+        return label_id(found.verdict, self._labels)
 
 
 def choose_format(given: str | None, output: Path | None) -> str:

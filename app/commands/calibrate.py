@@ -1,34 +1,54 @@
 """Fit a model's false-positive rate to your own human texts."""
 
+import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
 
 from layervote.commands.options import add_detector_options
+from layervote.modeling.detection import DEFAULT_RATE
+from layervote.modeling.errors import UsageError
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="a file or Hub dataset of human texts")
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        help="human texts: a folder or zip of documents, a table or a Hub dataset",
+    )
     parser.add_argument("--output", required=True, metavar="DIR", help="for the calibrated copy")
     parser.add_argument("--text-column")
     parser.add_argument(
         "--label-column", default="label", help="if there is one, it picks the human rows"
     )
-    add_detector_options(parser)
-    parser.set_defaults(fpr=0.01)
+    add_detector_options(parser, default_rate=DEFAULT_RATE)
 
 
 def run(args: Namespace) -> int:
     from layervote.training.calibration import calibrate
 
+    path = Path(args.data)
+    data = _documents(path) if path.is_dir() or path.suffix.lower() == ".zip" else args.data
+    columns = args.text_column, args.label_column
     engine_options = {"device": args.device, "threads": args.threads, "engine": args.engine}
-    print(
-        calibrate(
-            args.data,
-            args.output,
-            args.model,
-            args.fpr,
-            args.text_column,
-            args.label_column,
-            **engine_options,
-        )
-    )
+    print(calibrate(data, args.output, args.model, args.fpr, *columns, **engine_options))
     return 0
+
+
+def _documents(folder: Path) -> Iterator[str]:
+    from layervote.batch.formats import printable
+    from layervote.inputs import find_files, read_files
+    from layervote.training.tables import is_table
+
+    for file in find_files([folder]):
+        for result in read_files([file], None):
+            # Its labels, which may call some rows machine text, would go unseen.
+            if is_table(file) or result.source:
+                name = printable(result.source or file.name)
+                raise UsageError(f"{name} is a table. Give a table alone, or only documents.")
+            if result.error:
+                logger.warning(printable(f"Not read: {result.name}: {result.error}"))
+            elif result.text.strip():
+                yield result.text

@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from layervote.model_card.publishing import export
+    from layervote.model_card.folder import export
 
     print(export(args.output, args.model))
     return 0

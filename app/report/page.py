@@ -9,13 +9,12 @@ from datetime import date
 import regex
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from layervote.modeling.detection import ERROR, TOO_SHORT
+from layervote.modeling.detection import UNJUDGED
 from layervote.modeling.detector import Detector
 from layervote.report.marking import bars, stretches
 from layervote.report.wording import VERDICTS, describe, false_flag_note
 from layervote.results import Result
 
-UNJUDGED = (TOO_SHORT, ERROR)
 # Characters that a page cannot hold, or shows as nothing.
 UNPRINTABLE = regex.compile(r"[[\p{Cc}\p{Cs}]--\s]", regex.V1)
 # In a name, these could make `cod.exe` read as `exe.doc`, or one writer's name as another's.

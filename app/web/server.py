@@ -7,8 +7,9 @@ import socket
 import uvicorn
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
+from starlette.middleware.base import RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route, Router
 
 from layervote.modeling.detector import Detector
@@ -36,6 +37,7 @@ def create_app(detector: Detector, *, local: bool = False) -> FastAPI:
         exception_handlers={HTTPException: _refuse},
         openapi_url=None,
     )
+    app.middleware("http")(_confine)
     app.state.detector = detector
     mount_page(app, local)
     return app
@@ -49,8 +51,7 @@ def serve(detector: Detector, host: str = "127.0.0.1", port: int = 7860) -> None
         app = create_app(detector, local=ipaddress.ip_address(address).is_loopback)
         shown = f"[{address}]" if ":" in address else address
         logger.info("Open http://%s:%d in a browser. Ctrl+C stops the server.", shown, port)
-        headers = [("Content-Security-Policy", CONTENT_POLICY)]
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", headers=headers)).run([listener])
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -61,6 +62,12 @@ def _listen(host: str, port: int) -> socket.socket:
         raise UsageError(
             f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host."
         ) from error
+
+
+async def _confine(request: Request, answer: RequestResponseEndpoint) -> Response:
+    response = await answer(request)
+    response.headers["Content-Security-Policy"] = CONTENT_POLICY
+    return response
 
 
 async def _refuse(_: Request, error: HTTPException) -> JSONResponse:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from runs import Results
-from safetensors import safe_open
 from sklearn.metrics import ConfusionMatrixDisplay
+from studies import Results
 
+from layervote.modeling.loading import load_model
 from layervote.training.data import load_labelled
 from layervote.training.splits import sample
 
@@ -15,8 +15,7 @@ EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def layer_norms(model: Path, path: Path) -> None:
-    with safe_open(model / "model.safetensors", "np") as weights:
-        norms = np.abs(weights.get_tensor("fusion.weight")).sum((1, 2))
+    norms = load_model(model).fusion.norms()
     figure = Figure((5, 3), layout="constrained")
     axes = figure.subplots()
     axes.bar([str(layer) for layer in range(len(norms))], norms)

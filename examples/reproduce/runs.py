@@ -3,49 +3,20 @@
 import json
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sklearn.model_selection import GroupKFold
+from studies import Results, Variant
 
 from layervote import Detector, cli
 from layervote.modeling.cache import content_digest
 from layervote.modeling.errors import UsageError
 from layervote.training import evaluate
 from layervote.training.checkpoints import remove_checkpoints
+from layervote.training.columns import text_field
 from layervote.training.data import read_rows
-from layervote.training.labels import text_field
-
-# For each variant, what `evaluate` gives as `overall`, once a seed.
-Results = dict[str, list[dict[str, Any]]]
-
-
-@dataclass(frozen=True)
-class Variant:
-    """`published` is the accuracy or error on the official files, from the papers."""
-
-    name: str
-    command: str
-    published: str = "–"
-
-
-FIRST_PAPER = "fusion --no-read-whole-text"
-STUDIES = {
-    "a": (
-        Variant("fusion", FIRST_PAPER, "dev 87.6 (base 87.3); test 95.8"),
-        Variant("without token labelling", f"{FIRST_PAPER} --no-token-labelling", "dev 81.2"),
-        Variant("without layer fusion", f"{FIRST_PAPER} --no-layer-fusion", "dev 78.1"),
-        Variant("baseline", "baseline", "dev 75.0; test 80.89"),
-    ),
-    "b": (
-        Variant("stylometric", "stylometric", "test 75.35"),
-        Variant("without features", "stylometric --no-use-features"),
-        Variant("fusion", FIRST_PAPER),
-        Variant("baseline", "baseline", "test 74.61"),
-    ),
-    "c": (Variant("fusion", "fusion", "test 21.54 (the baseline), 15.68 (the best)"),),
-}
+from layervote.training.labels import read_truth
 
 
 class Runner:
@@ -79,9 +50,18 @@ class Runner:
         self, study: Sequence[Variant], data: str, folds: int, seeds: int
     ) -> Results:
         """Each text is predicted once, by a model that saw nothing of its group."""
-        self._claim([data], folds=folds)
         rows = list(read_rows(data))
-        groups = [text_field(row.fields, "group") or row.text for row in rows]
+        groups = [text_field(row.fields, "group") for row in rows]
+        if not all(groups) or len(set(groups)) < folds:
+            raise UsageError(
+                f"Every row of {data} needs a `group`, and there must be {folds} or more. Texts "
+                "with the same human start share one, or a model is tested on what it has read."
+            )
+        if len({str(row.id) for row in rows}) < len(rows):
+            raise UsageError(f"The ids of {data} repeat.")
+        if read_truth(rows, data, None, "label")[1][0].boundary is None:
+            raise UsageError(f"The labels of {data} are not subtask C's word counts.")
+        self._claim([data], folds=folds)
         results: Results = {variant.name: [] for variant in study}
         for seed in range(seeds):
             for variant in study:
@@ -118,7 +98,8 @@ class Runner:
         settings["training"] = list(self.training_flags)
         settings["files"] = [content_digest([Path(f)]) if Path(f).is_file() else f for f in files]
         record = self.folder / "settings.json"
-        has_runs = any(self.folder.glob("*-seed*"))
+        # A run that failed at its start has left nothing to mix up.
+        has_runs = any(any(self.folder.glob(f"*-seed*{kept}")) for kept in (".json*", "/[!.]*"))
         if has_runs and json.loads(record.read_bytes()) != settings:
             raise UsageError(f"{self.folder} holds runs with other settings or data: see {record}.")
         self.folder.mkdir(parents=True, exist_ok=True)

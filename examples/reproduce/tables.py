@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from runs import Results, Variant
+from studies import Results, Variant
 
 # The figures shown, with their headings and scales.
 COLUMNS = {

@@ -1,0 +1,117 @@
+"""A label means the same in every file that is trained on, written or measured."""
+
+from unittest.mock import Mock
+
+import datasets
+import pytest
+import tiny
+
+from layervote import Detector
+from layervote.batch.formats import Lines
+from layervote.modeling.detection import Detection
+from layervote.modeling.errors import UsageError
+from layervote.results import Result
+from layervote.training import evaluate
+from layervote.training.data import load_labelled
+from layervote.training.labels import SUBTASK_B_LABELS, TWO_LABELS
+
+TASK_B = [
+    {"id": k, "text": name, "label": k, "model": name} for k, name in enumerate(SUBTASK_B_LABELS)
+]
+TASK_A = [row | {"label": min(row["label"], 1)} for row in TASK_B]
+
+
+@pytest.fixture
+def table(tmp_path):
+    names = iter(range(100))
+    return lambda rows: tiny.write_jsonl(tmp_path / f"{next(names)}.jsonl", rows)
+
+
+def perfect(labels, verdict=lambda text: text):
+    """A detector for texts that are their author's name."""
+
+    def detect(texts):
+        return [Detection(verdict(text), float(text != "human")) for text in texts]
+
+    return Mock(Detector, labels=list(labels), detect=detect)
+
+
+def accuracy(data, predictor, **options):
+    return evaluate(data, predictor, **options)["overall"]["figures"]["accuracy"]
+
+
+@pytest.mark.parametrize("rows", [TASK_A, TASK_B])
+@pytest.mark.parametrize("format", ["jsonl", "semeval"])
+def test_an_attribution_model_and_its_files_measure_the_same(table, tmp_path, rows, format):
+    _, labels = load_labelled([table(TASK_B)], label_column="model")
+    detector, lines = perfect(labels), Lines(format, labels)
+    found = detector.detect(SUBTASK_B_LABELS)
+    saved = tmp_path / "saved.jsonl"
+    saved.write_text("".join(lines.line(Result(k, "", d)) for k, d in enumerate(found)))
+    assert accuracy(table(rows), detector) == accuracy(table(rows), saved) == 1
+
+
+def test_subtask_a_predictions_for_subtask_b_data_are_questioned(table, caplog):
+    assert accuracy(table(TASK_B), table(TASK_A)) == pytest.approx(2 / 6)
+    assert "only 0 and 1" in caplog.text
+
+
+def test_a_class_may_be_called_mixed(table):
+    names = ("human", "machine", "mixed")
+    data = table({"id": name, "text": name, "kind": name} for name in names)
+    saved = table({"id": name, "verdict": name} for name in names)
+    for predictor in (perfect(names), saved):
+        assert accuracy(data, predictor, label_column="kind") == 1
+
+
+def test_a_stock_classifiers_unnamed_labels_are_ids(table):
+    names = ["human", *(f"LABEL_{k}" for k in range(1, 6))]
+    detector = perfect(names, lambda text: names[SUBTASK_B_LABELS.index(text)])
+    assert accuracy(table(TASK_B), detector) == 1
+
+
+def test_a_model_without_passages_gets_no_span_figure(table):
+    data = table(row | {"machine_spans": [[0, 3]] * row["label"]} for row in TASK_A)
+    assert "span_f1" not in evaluate(data, perfect(SUBTASK_B_LABELS))["overall"]["figures"]
+
+
+@pytest.mark.parametrize("labels", [["machine", "human"], ["human", "Human"], ["human", "error"]])
+def test_names_that_would_be_misread_are_refused(table, labels):
+    with pytest.raises(UsageError, match="must be human|different names|cannot be called"):
+        evaluate(table(TASK_A), perfect(TWO_LABELS), labels=labels)
+
+
+def test_two_label_files_do_not_pass_for_a_generators(table):
+    with pytest.raises(UsageError, match="means chatGPT, but the row's model is cohere"):
+        load_labelled([table(TASK_B), table(TASK_A)])
+    with pytest.raises(UsageError, match="only the labels 0 and 1"):
+        load_labelled([table(TASK_B), table(row | {"model": None} for row in TASK_A)])
+    assert len(load_labelled([table(TASK_B), table(TASK_B[:2])])[0]) == 8
+
+
+def test_two_of_subtask_bs_authors_keep_their_ids(table):
+    data, labels = load_labelled([table([TASK_B[0], TASK_B[2]])])
+    assert [labels[k] for k in data["label"]] == ["human", "cohere"]
+
+
+def test_spans_never_change_a_rows_author(table):
+    unmarked = table(row | {"machine_spans": []} for row in TASK_A)
+    assert load_labelled([unmarked])[0]["label"][:] == [0, 1, 1, 1, 1, 1]
+    with pytest.raises(UsageError, match="only two labels"):
+        load_labelled([table(row | {"machine_spans": [[0, 5]]} for row in TASK_B)])
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_a_hub_dataset_is_read_as_a_table_is(monkeypatch, declared):
+    # Its ids are in the other order than ours.
+    label = datasets.ClassLabel(names=["machine", "human"])
+    features = datasets.Features(essay=datasets.Value("string"), label=label)
+    rows = [{"essay": "a", "label": "machine"}, {"essay": "b", "label": "human"}]
+    stream = (
+        datasets.Dataset.from_list(rows, features).to_iterable_dataset()
+        if declared
+        else datasets.IterableDataset.from_generator(lambda: iter(rows))
+    )
+    monkeypatch.setattr(datasets, "load_dataset", lambda *_, **__: stream)
+    data, _ = load_labelled(["owner/name:test"])
+    assert (data["text"][:], data["label"][:]) == (["a", "b"], [1, 0])
