@@ -1,7 +1,7 @@
 """Load a model with `from_pretrained`, and read its score for each token.
 
 layervote export detector
-python examples/load_model.py detector "A text to check."
+python examples/load_model.py detector "$(cat examples/machine_essay.txt)"
 """
 
 import sys

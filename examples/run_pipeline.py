@@ -1,7 +1,7 @@
 """Run a model in the stock pipeline. This needs transformers and torch, but not layervote.
 
 layervote export detector
-python examples/run_pipeline.py detector "One text." "Another text."
+python examples/run_pipeline.py detector "$(cat examples/machine_essay.txt)" "Another text."
 """
 
 import sys

@@ -14,6 +14,7 @@ import httpx
 import pytest
 from huggingface_hub import InferenceClient
 from playwright.sync_api import expect, sync_playwright
+from starlette.testclient import TestClient
 from tiny import HUMAN_WORDS, MACHINE_WORDS, prose
 
 from layervote import Detector
