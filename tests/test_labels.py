@@ -94,6 +94,19 @@ def test_two_of_subtask_bs_authors_keep_their_ids(table):
     assert [labels[k] for k in data["label"]] == ["human", "cohere"]
 
 
+def test_ids_and_word_counts_may_be_saved_as_floats(table):
+    floats = table(row | {"label": float(row["label"])} for row in TASK_B)
+    assert load_labelled([floats])[0]["label"][:] == list(range(6))
+    assert accuracy(table(TASK_B), floats) == 1
+    words = table([{"text": "a " * 30, "label": 25.0}])
+    assert load_labelled([words])[0]["spans"][:] == [[[49, 60]]]
+
+
+def test_the_bad_cell_is_the_one_that_is_named(table):
+    with pytest.raises(UsageError, match="row 7: unknown label 'n/a'"):
+        load_labelled([table([*TASK_B, TASK_B[0] | {"label": "n/a"}])])
+
+
 def test_spans_never_change_a_rows_author(table):
     unmarked = table(row | {"machine_spans": []} for row in TASK_A)
     assert load_labelled([unmarked])[0]["label"][:] == [0, 1, 1, 1, 1, 1]

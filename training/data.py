@@ -82,7 +82,8 @@ def _hub_rows(source: str, text_column: str | None) -> Iterator[Row]:
             )
         except (OSError, ValueError) as error:
             raise UsageError(f"{source} is neither a file nor a Hub dataset: {error}") from error
-        features = data.features or next(iter(data), {})  # A stream may not declare its columns.
+        # A stream may not declare its columns.
+        features: dict[str, Any] = data.features or next(iter(data), {})
         classes = {k: v for k, v in features.items() if isinstance(v, datasets.ClassLabel)}
         # A dataset's ids may be in another order than ours, so its names decide.
         named = (

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -41,9 +42,9 @@ def read_truth(
     places = [f"{source}, row {row.number}" for row in rows]
     spans = [_spans(row, where) for row, where in zip(rows, places, strict=True)]
     values = [
-        int(bool(marked))
+        str(int(bool(marked)))
         if marked is not None and field(row.fields, column) is None
-        else required_field(row.fields, column, where)
+        else label_field(row.fields, column, where)
         for row, marked, where in zip(rows, spans, places, strict=True)
     ]
     if are_boundaries(values) and len(names or TWO_LABELS) == 2:
@@ -58,25 +59,29 @@ def read_truth(
     return names, list(map(Truth, labels, marked))
 
 
-def are_boundaries(values: Sequence[Any]) -> bool:
+def label_field(fields: dict[str, Any], column: str, where: str) -> str:
+    """A label as text. One missing value is enough for pandas to write every 2 as 2.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", str(required_field(fields, column, where)).strip())
+
+
+def are_boundaries(values: Sequence[str]) -> bool:
     """Mostly past subtask B's ids, so that one stray label cannot change the task."""
-    numbers = [int(value) for value in values if str(value).isdecimal()]
+    numbers = [int(value) for value in values if value.isdecimal()]
     past_b = sum(number >= len(SUBTASK_B_LABELS) for number in numbers)
     return 2 * past_b > len(values) and max(numbers) > LARGEST_CLASS_ID
 
 
-def parse_label(value: Any, names: Sequence[str], where: str) -> int:
+def parse_label(value: str, names: Sequence[str], where: str) -> int:
     """A label's id, from that id or from its name in any letter case."""
-    spelled = str(value).strip().casefold()
     for index, name in enumerate(names):
-        if spelled in (name.casefold(), str(index), f"{index}.0"):
+        if value.casefold() in (name.casefold(), str(index)):
             return index
     known = ", ".join(f"{index} or {name}" for index, name in enumerate(names))
     raise UsageError(f"{where}: unknown label {value!r}. The labels are {known}.")
 
 
-def parse_boundary(value: Any, where: str) -> int:
-    if not str(value).isdecimal():
+def parse_boundary(value: str, where: str) -> int:
+    if not value.isdecimal():
         raise UsageError(f"{where}: the label {value!r} is not a number of words.")
     return int(value)
 
@@ -98,7 +103,7 @@ def _spans(row: Row, where: str) -> list[Span] | None:
     return None if value in (None, "") else parse_spans(value, len(row.text), where)
 
 
-def _from_boundary(row: Row, value: Any, where: str) -> Truth:
+def _from_boundary(row: Row, value: str, where: str) -> Truth:
     boundary, words = parse_boundary(value, where), row.text.split(" ")
     if boundary > len(words):
         raise UsageError(f"{where}: the label {boundary} is past the text's {len(words)} words.")
@@ -106,10 +111,10 @@ def _from_boundary(row: Row, value: Any, where: str) -> Truth:
     return Truth(int(bool(spans)), spans, boundary)
 
 
-def _infer_names(rows: Sequence[Row], values: Sequence[Any], column: str) -> Sequence[str]:
+def _infer_names(rows: Sequence[Row], values: Sequence[str], column: str) -> Sequence[str]:
     """Two labels, unless the rows are subtask B's or a column of generators was asked for."""
     subtask_b = {name.casefold(): str(index) for index, name in enumerate(SUBTASK_B_LABELS)}
-    spelled = {str(value).strip().casefold(): str(value).strip() for value in values}
+    spelled = {value.casefold(): value for value in values}
     if (
         column != "label"
         and HUMAN in spelled
@@ -119,8 +124,8 @@ def _infer_names(rows: Sequence[Row], values: Sequence[Any], column: str) -> Seq
         if len(spelled) > 2 and spelled.keys() <= subtask_b.keys():
             return SUBTASK_B_LABELS  # In the task's order, which its prediction files need.
         return (HUMAN, *sorted(name for key, name in spelled.items() if key != HUMAN))
-    pairs = set(zip(map(_generator, rows), map(str, values), strict=True))
-    is_subtask_b = pairs <= subtask_b.items() and spelled.keys() - {"0", "1"}
+    ids = {(_generator(r), v) for r, v in zip(rows, values, strict=True) if v.isdecimal()}
+    is_subtask_b = ids <= subtask_b.items() and any(int(value) > 1 for _, value in ids)
     return SUBTASK_B_LABELS if is_subtask_b else TWO_LABELS
 
 
@@ -136,18 +141,18 @@ def _check_names(names: Sequence[str]) -> Sequence[str]:
 
 
 def _check_generator_ids(
-    rows: Sequence[Row], values: Sequence[Any], names: Sequence[str], source: object
+    rows: Sequence[Row], values: Sequence[str], names: Sequence[str], source: object
 ) -> None:
     """Beside a file of generators, a two-label file's 1 would pass for the first generator."""
     ids = {name.casefold(): str(index) for index, name in enumerate(names)}
-    for row, value in zip(rows, map(str, values), strict=True):
+    for row, value in zip(rows, values, strict=True):
         if value.isdecimal() and ids.get(_generator(row), value) != value:
             raise UsageError(
                 f"{source}, row {row.number}: the label {value} means {names[int(value)]}, "
                 f"but the row's model is {_generator(row)}."
             )
     is_named = any(ids.get(_generator(row)) == "1" for row in rows)
-    if names is SUBTASK_B_LABELS and set(map(str, values)) == {"0", "1"} and not is_named:
+    if names is SUBTASK_B_LABELS and set(values) == {"0", "1"} and not is_named:
         raise UsageError(
             f"{source} has only the labels 0 and 1, which do not say which generator wrote a "
             f"text. If 1 is {names[1]}, give the names with --labels."

@@ -16,6 +16,7 @@ from layervote.training.columns import field, required_field, text_field
 from layervote.training.labels import (
     SUBTASK_B_LABELS,
     TWO_LABELS,
+    label_field,
     parse_boundary,
     parse_label,
     parse_spans,
@@ -70,7 +71,7 @@ def read_predictions(
         if key in by_id:
             raise UsageError(f"{where}: the id {key} appears twice.")
         if has_boundaries:
-            boundary = parse_boundary(required_field(fields, "label", where), where)
+            boundary = parse_boundary(label_field(fields, "label", where), where)
             by_id[key] = Prediction(1, boundary=boundary)
         elif key in lengths:
             by_id[key] = _parse_prediction(fields, labels, lengths[key], where)
@@ -89,11 +90,11 @@ def _parse_prediction(
     if verdict := text_field(fields, "verdict"):
         label = label_id(_name(verdict, labels), labels)
     elif len(labels) == 2:  # Subtask B's generators all count as the machine.
-        value = required_field(fields, "label", where)
-        is_id = str(value).isdecimal() and int(value) < len(SUBTASK_B_LABELS)
+        value = label_field(fields, "label", where)
+        is_id = value.isdecimal() and int(value) < len(SUBTASK_B_LABELS)
         label = min(int(value), 1) if is_id else parse_label(value, labels, where)
     else:
-        label = parse_label(required_field(fields, "label", where), labels, where)
+        label = parse_label(label_field(fields, "label", where), labels, where)
     score, spans = field(fields, "score"), field(fields, "spans")
     try:
         score = float("nan" if score in (None, "") else score)

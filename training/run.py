@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -89,20 +88,18 @@ def train(
         model.standardizer.fit(torch.tensor(data["features"][:]))
     longest = min(plan.window_size, model.config.max_position_embeddings - 2)
     two_rounds = plan.name == DETECTOR.name and args.lr_scheduler_type == "linear"
-    facts = _facts(plan, sources, data, dev_name, len(dev_data))
-    examples = _examples(plan, data, tokenizer, longest, args, two_rounds)
-    if two_rounds:
-        facts["settings"]["train_tokens"] = "{}, then {}".format(*examples.tokens)
+    first = min(plan.train_tokens, longest)
+    lengths = first, min(int(first * SECOND_LENGTH), longest) if two_rounds else first
     trainer = LayerVoteTrainer(
         model,
         args,
         processing_class=tokenizer,
-        train_dataset=examples,
+        train_dataset=_examples(plan, data, tokenizer, lengths, args),
         eval_dataset=Openings(dev_data, tokenizer, longest),
         head_learning_rate=plan.head_learning_rate,
         muon=plan.name == DETECTOR.name and plan.lora_rank > 0,
         two_rounds=two_rounds,
-        facts=facts,
+        facts=_facts(plan, sources, data, lengths, {"name": dev_name, "texts": len(dev_data)}),
     )
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
     if trainer.is_world_process_zero():
@@ -124,32 +121,36 @@ def _examples(
     plan: Recipe,
     data: datasets.Dataset,
     tokenizer: Any,
-    longest: int,
+    lengths: tuple[int, int],
     args: TrainingArguments,
-    two_rounds: bool,
 ) -> Openings | Crops:
-    tokens = min(plan.train_tokens, longest)
     if plan.name != DETECTOR.name:
-        return Openings(data, tokenizer, tokens)
+        return Openings(data, tokenizer, lengths[0])
     batch = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
     default = min(MOST_CROPS, CROPS_PER_TEXT * len(data))
     count = args.max_steps * batch if args.max_steps > 0 else default
-    lengths = tokens, min(int(tokens * SECOND_LENGTH), longest) if two_rounds else tokens
     return Crops(list(data), tokenizer, lengths, count, args.seed)
 
 
 def _facts(
-    plan: Recipe, sources: Sequence[Source], data: datasets.Dataset, dev_name: str, dev_texts: int
+    plan: Recipe,
+    sources: Sequence[Source],
+    data: datasets.Dataset,
+    lengths: tuple[int, int],
+    dev: dict[str, Any],
 ) -> dict[str, Any]:
-    shown = ("train_tokens", "lora_rank", "freeze_word_embeddings")
     return {
         "recipe": plan.name,
         "backbone": _public_name(plan.backbone),
         "backbone_on_hub": "/" in _public_name(plan.backbone),
         "train": {"names": [_public_name(source) for source in sources], "texts": len(data)},
-        "dev": {"name": dev_name, "texts": dev_texts},
+        "dev": dev,
         "languages": [lang for lang, _ in Counter(data["lang"][:]).most_common() if lang],
-        "settings": {name: asdict(plan)[name] for name in shown},
+        "settings": {
+            "train_tokens": ", then ".join(map(str, dict.fromkeys(lengths))),
+            "lora_rank": plan.lora_rank,
+            "freeze_word_embeddings": plan.freeze_word_embeddings,
+        },
     }
 
 
