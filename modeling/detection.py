@@ -47,7 +47,9 @@ class Sentence:
 
 def label_id(verdict: str, labels: Sequence[str]) -> int:
     """A verdict's id. No verdict counts as human, and with two labels any flag is 1."""
-    name = HUMAN if verdict in UNJUDGED else verdict.casefold()
-    if len(labels) == 2:
-        return int(name != HUMAN)
-    return [label.casefold() for label in labels].index(name)
+    names = [label.casefold() for label in labels]
+    if len(names) == 2:
+        return int(verdict.casefold() not in (HUMAN, *UNJUDGED))
+    if verdict in UNJUDGED:
+        return names.index(HUMAN) if HUMAN in names else 0
+    return names.index(verdict.casefold())

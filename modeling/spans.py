@@ -84,6 +84,8 @@ def change_point(text: str, token_ends: np.ndarray, scores: np.ndarray) -> int:
     """
     spaces = [match.start() for match in regex.finditer(" ", text)]
     tokens_before = np.searchsorted(token_ends - 1, [0, *spaces, len(text)])
+    # A model that reads only a first window knows nothing of the cuts past it.
+    tokens_before = tokens_before[: np.searchsorted(tokens_before, len(scores)) + 1]
     costs = np.concatenate(([0.0], np.cumsum(scores, dtype=np.float64)))[tokens_before]
     parts = np.split(scores, [tokens_before[costs.argmin()]])
     variance = sum(part.var() * len(part) / len(scores) for part in parts if len(part))

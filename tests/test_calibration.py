@@ -64,7 +64,7 @@ def test_a_folder_of_documents_calibrates_as_a_table_of_them_does(word_detector,
         flags = ["--model", word_detector, "--fpr", 0.2, "--output", tmp_path / name]
         return main(list(map(str, ["calibrate", data, *flags])))
 
-    assert calibrate(folder, "one") == calibrate(table, "two") == 0
+    assert (calibrate(folder, "one"), calibrate(table, "two")) == (1, 0)
     one, two = (Detector.from_pretrained(tmp_path / name).calibration for name in ("one", "two"))
     assert one == two and one.human_texts == 20
     table.rename(folder / "a.jsonl")

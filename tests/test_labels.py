@@ -56,6 +56,32 @@ def test_subtask_a_predictions_for_subtask_b_data_are_questioned(table, caplog):
     assert "only 0 and 1" in caplog.text
 
 
+@pytest.mark.parametrize("column", ["verdict", "label"])
+def test_either_column_may_hold_ids_or_verdicts(table, column):
+    def saved(*said):
+        return str(table({"id": k, column: value} for k, value in enumerate(said)))
+
+    assert accuracy(table(TASK_B), saved(*range(6))) == 1
+    assert accuracy(table(TASK_A), saved(0, 1, 1, 1, 1, 1)) == 1
+    assert accuracy(table(TASK_A[:3]), saved("too_short", "Machine ", "mixed")) == 1
+    with pytest.raises(UsageError, match="unknown .* 'unsure'"):
+        accuracy(table(TASK_A[:3]), saved("human", "machine", "unsure"))
+
+
+def test_a_two_label_models_results_are_measured_on_two_labels(table):
+    kinds = ("human", "machine", "polished")
+    data = table({"id": kind, "text": kind, "kind": kind} for kind in kinds)
+    saved = table({"id": kind, "verdict": TWO_LABELS[kind != "human"]} for kind in kinds)
+    assert accuracy(data, saved, label_column="kind") == 1
+    assert accuracy(table(TASK_A), perfect(TWO_LABELS), labels=["real", "fake"]) == 1
+
+
+@pytest.mark.parametrize(("labels", "human"), [("a human b", 1), ("LABEL_0 LABEL_1 LABEL_2", 0)])
+def test_an_unjudged_text_is_written_as_human(labels, human):
+    line = Lines("semeval", labels.split()).line(Result(1, "", Detection("too_short", 0.5)))
+    assert line == f'{{"id": 1, "label": {human}}}\n'
+
+
 def test_a_class_may_be_called_mixed(table):
     names = ("human", "machine", "mixed")
     data = table({"id": name, "text": name, "kind": name} for name in names)
@@ -86,7 +112,11 @@ def test_two_label_files_do_not_pass_for_a_generators(table):
         load_labelled([table(TASK_B), table(TASK_A)])
     with pytest.raises(UsageError, match="only the labels 0 and 1"):
         load_labelled([table(TASK_B), table(row | {"model": None} for row in TASK_A)])
-    assert len(load_labelled([table(TASK_B), table(TASK_B[:2])])[0]) == 8
+    others = [TASK_A[1], TASK_A[1] | {"model": "llama"}]
+    with pytest.raises(UsageError, match="only the labels 0 and 1"):
+        load_labelled([table(TASK_B), table(others)])
+    paired = [TASK_B[0] | {"model": "chatGPT"}, TASK_B[1]]
+    assert len(load_labelled([table(TASK_B), table(paired)])[0]) == 8
 
 
 def test_two_of_subtask_bs_authors_keep_their_ids(table):

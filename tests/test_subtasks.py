@@ -81,6 +81,11 @@ def test_clean_scores_give_the_exact_change_point():
     assert cut_of([]) == 0
 
 
+def test_no_change_point_lies_in_text_that_was_not_read():
+    scores = np.repeat([-4.0, 4.0], [480, 30]) + np.random.default_rng(0).normal(size=510)
+    assert abs(change_point("cat " * 2000, np.arange(3, 2040, 4), scores) - 480) <= 3
+
+
 def test_a_doubtful_stretch_is_cut_near_its_middle():
     assert abs(cut_of([-4] * 100 + [-0.01] * 60 + [4] * 100) - 130) <= 2
 

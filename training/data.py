@@ -8,6 +8,7 @@ from typing import Any
 
 import datasets
 
+from layervote.modeling.detection import HUMAN
 from layervote.modeling.errors import UsageError
 from layervote.modeling.tokenization import without_surrogates
 from layervote.training.columns import text_field
@@ -41,6 +42,8 @@ def load_labelled(
 
     Nothing is written to a cache. Where a row has spans, its label is that of most of its text.
     """
+    if labels and labels[0] != HUMAN:
+        raise UsageError("The first of --labels must be human.")
     records: list[dict[str, Any]] = []
     for source in sources:
         rows = [row for row in read_rows(source, text_column) if row.text.strip()]

@@ -27,7 +27,7 @@ Case = tuple[Truth, Prediction]
 
 def evaluate(
     data: str | Path,
-    predictor: Detector | Path,
+    predictor: Detector | str | Path,
     by: Sequence[str] = (),
     *,
     labels: Sequence[str] | None = None,
@@ -35,6 +35,7 @@ def evaluate(
     label_column: str = "label",
 ) -> dict[str, Any]:
     """Figures with 95% intervals, overall and for each value of each column in `by`."""
+    predictor = Path(predictor) if isinstance(predictor, str) else predictor
     rows = list(read_rows(data, text_column))
     if not rows:
         raise UsageError(f"{data} has no rows.")

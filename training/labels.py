@@ -9,7 +9,7 @@ from typing import Any
 
 from layervote.modeling.detection import HUMAN, MACHINE, UNJUDGED, Span
 from layervote.modeling.errors import UsageError
-from layervote.training.columns import field, required_field, text_field
+from layervote.training.columns import field, find_column, required_field, text_field
 from layervote.training.tables import Row
 
 TWO_LABELS = (HUMAN, MACHINE)
@@ -40,7 +40,7 @@ def read_truth(
     if names:
         _check_names(names)
     places = [f"{source}, row {row.number}" for row in rows]
-    spans = [_spans(row, where) for row, where in zip(rows, places, strict=True)]
+    spans = [_spans(row, column, where) for row, where in zip(rows, places, strict=True)]
     values = [
         str(int(bool(marked)))
         if marked is not None and field(row.fields, column) is None
@@ -77,7 +77,8 @@ def parse_label(value: str, names: Sequence[str], where: str) -> int:
         if value.casefold() in (name.casefold(), str(index)):
             return index
     known = ", ".join(f"{index} or {name}" for index, name in enumerate(names))
-    raise UsageError(f"{where}: unknown label {value!r}. The labels are {known}.")
+    hint = " `train` and `evaluate` take other ids' names as --labels." * value.isdecimal()
+    raise UsageError(f"{where}: unknown label {value!r}. The labels are {known}.{hint}")
 
 
 def parse_boundary(value: str, where: str) -> int:
@@ -98,8 +99,10 @@ def parse_spans(value: Any, length: int, where: str) -> list[Span]:
     return spans
 
 
-def _spans(row: Row, where: str) -> list[Span] | None:
+def _spans(row: Row, column: str, where: str) -> list[Span] | None:
     value = field(row.fields, "machine_spans")
+    if value == "" and find_column(row.fields, column) is None:
+        raise UsageError(f"{where}: machine_spans is blank. For a human text, write [].")
     return None if value in (None, "") else parse_spans(value, len(row.text), where)
 
 
@@ -133,7 +136,7 @@ def _check_names(names: Sequence[str]) -> Sequence[str]:
     folded = {name.casefold() for name in names}
     if len(folded) < max(2, len(names)):
         raise UsageError("--labels needs two or more different names.")
-    if names[0] != HUMAN:
+    if HUMAN in folded and names[0].casefold() != HUMAN:
         raise UsageError(f"The first label must be human, not {names[0]}.")
     if taken := folded.intersection(UNJUDGED):
         raise UsageError(f"A class cannot be called {min(taken)}, which is a verdict of its own.")
@@ -146,13 +149,14 @@ def _check_generator_ids(
     """Beside a file of generators, a two-label file's 1 would pass for the first generator."""
     ids = {name.casefold(): str(index) for index, name in enumerate(names)}
     for row, value in zip(rows, values, strict=True):
-        if value.isdecimal() and ids.get(_generator(row), value) != value:
+        # A human row may name the generator that it is paired with.
+        if value.isdecimal() and value != "0" and ids.get(_generator(row), value) != value:
             raise UsageError(
                 f"{source}, row {row.number}: the label {value} means {names[int(value)]}, "
                 f"but the row's model is {_generator(row)}."
             )
-    is_named = any(ids.get(_generator(row)) == "1" for row in rows)
-    if names is SUBTASK_B_LABELS and set(values) == {"0", "1"} and not is_named:
+    ones = {_generator(row) for row, value in zip(rows, values, strict=True) if value == "1"}
+    if names is SUBTASK_B_LABELS and set(values) <= {"0", "1"} and ones - {names[1].casefold()}:
         raise UsageError(
             f"{source} has only the labels 0 and 1, which do not say which generator wrote a "
             f"text. If 1 is {names[1]}, give the names with --labels."

@@ -1,7 +1,7 @@
 """What a model, or a file of its results, says of each row, in the data's label ids."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from rich.progress import track
 from layervote.modeling.detection import HUMAN, MACHINE, MIXED, UNJUDGED, Span, label_id
 from layervote.modeling.detector import Detector
 from layervote.modeling.errors import UsageError
-from layervote.training.columns import field, required_field, text_field
+from layervote.training.columns import field, is_filled, required_field
 from layervote.training.labels import (
     SUBTASK_B_LABELS,
     TWO_LABELS,
@@ -22,6 +22,8 @@ from layervote.training.labels import (
     parse_spans,
 )
 from layervote.training.tables import Row, read_records
+
+FLAGS = (MACHINE, MIXED)
 
 logger = logging.getLogger(__name__)
 
@@ -36,16 +38,20 @@ class Prediction:
 
 def shared_labels(labels: Sequence[str], predictor: Detector | Path) -> Sequence[str]:
     """The data's labels and then the predictor's others, or two if either side has only two."""
+    labels = (HUMAN, *labels[1:])
     known = {name.casefold() for name in labels}
     if isinstance(predictor, Detector):
-        names = {_name(verdict, labels) for verdict in predictor.labels}
-        is_binary = len(predictor.labels) == 2
+        verdicts, is_binary = set(predictor.labels), len(predictor.labels) == 2
     else:
-        verdicts = {text_field(fields, "verdict") for fields in read_records(predictor)}
-        names = {_name(verdict, labels) for verdict in verdicts - {"", HUMAN, *UNJUDGED}}
-        is_binary = bool(names & {MACHINE, MIXED} - known)
+        said = (_label(row, where) for where, row in _rows(predictor) if _has_verdict(row))
+        verdicts = {name for name in said if not name.isdecimal()}
+        flags = {name.casefold() for name in verdicts} - {HUMAN, *UNJUDGED}
+        is_binary = bool(flags) and flags <= set(FLAGS) and MIXED not in known
+        if flags.intersection(FLAGS) and (odd := flags - known - set(FLAGS)):
+            raise UsageError(f"{predictor} has the unknown verdict {min(odd)!r}.")
     if is_binary or len(labels) == 2:
         return TWO_LABELS
+    names = {_name(verdict, labels) for verdict in verdicts.difference(UNJUDGED)}
     return (*labels, *sorted(name for name in names if name.casefold() not in known))
 
 
@@ -65,8 +71,7 @@ def read_predictions(
     if len(lengths) < len(rows):
         raise UsageError("The data's ids repeat, so predictions cannot be matched to its rows.")
     by_id: dict[str, Prediction] = {}
-    for number, fields in enumerate(read_records(path), start=1):
-        where = f"{path}, row {number}"
+    for where, fields in _rows(path):
         key = str(required_field(fields, "id", where))
         if key in by_id:
             raise UsageError(f"{where}: the id {key} appears twice.")
@@ -87,14 +92,15 @@ def read_predictions(
 def _parse_prediction(
     fields: dict[str, Any], labels: Sequence[str], length: int, where: str
 ) -> Prediction:
-    if verdict := text_field(fields, "verdict"):
-        label = label_id(_name(verdict, labels), labels)
-    elif len(labels) == 2:  # Subtask B's generators all count as the machine.
-        value = label_field(fields, "label", where)
-        is_id = value.isdecimal() and int(value) < len(SUBTASK_B_LABELS)
-        label = min(int(value), 1) if is_id else parse_label(value, labels, where)
+    said = _label(fields, where)
+    if said.isdecimal():
+        # With two labels, subtask B's generators all count as the machine.
+        is_flag = len(labels) == 2 and 0 < int(said) < len(SUBTASK_B_LABELS)
+        label = 1 if is_flag else parse_label(said, labels, where)
+    elif _has_verdict(fields) or said in UNJUDGED or (said == MIXED and len(labels) == 2):
+        label = label_id(_name(said, labels), labels)
     else:
-        label = parse_label(label_field(fields, "label", where), labels, where)
+        label = parse_label(said, labels, where)
     score, spans = field(fields, "score"), field(fields, "spans")
     try:
         score = float("nan" if score in (None, "") else score)
@@ -102,6 +108,18 @@ def _parse_prediction(
         raise UsageError(f"{where}: the score {score!r} is not a number.") from None
     spans = None if spans is None else parse_spans(spans, length, where)
     return Prediction(label, score, spans)
+
+
+def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    return ((f"{path}, row {n}", fields) for n, fields in enumerate(read_records(path), start=1))
+
+
+def _has_verdict(fields: dict[str, Any]) -> bool:
+    return is_filled(field(fields, "verdict"))
+
+
+def _label(fields: dict[str, Any], where: str) -> str:
+    return label_field(fields, "verdict" if _has_verdict(fields) else "label", where)
 
 
 def _name(verdict: str, labels: Sequence[str]) -> str:

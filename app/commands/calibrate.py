@@ -2,7 +2,6 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from pathlib import Path
 
 from layervote.commands.options import add_detector_options
@@ -29,19 +28,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from layervote.training.calibration import calibrate
 
-    path = Path(args.data)
-    data = _documents(path) if path.is_dir() or path.suffix.lower() == ".zip" else args.data
+    path, data, unread = Path(args.data), args.data, 0
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        data, unread = _documents(path)
     columns = args.text_column, args.label_column
     engine_options = {"device": args.device, "threads": args.threads, "engine": args.engine}
     print(calibrate(data, args.output, args.model, args.fpr, *columns, **engine_options))
-    return 0
+    return int(unread > 0)
 
 
-def _documents(folder: Path) -> Iterator[str]:
+def _documents(folder: Path) -> tuple[list[str], int]:
+    """The texts, and how many documents could not be read."""
     from layervote.batch.formats import printable
     from layervote.inputs import find_files, read_files
     from layervote.training.tables import is_table
 
+    texts, unread = [], 0
     for file in find_files([folder]):
         for result in read_files([file], None):
             # Its labels, which may call some rows machine text, would go unseen.
@@ -49,6 +51,8 @@ def _documents(folder: Path) -> Iterator[str]:
                 name = printable(result.source or file.name)
                 raise UsageError(f"{name} is a table. Give a table alone, or only documents.")
             if result.error:
+                unread += 1
                 logger.warning(printable(f"Not read: {result.name}: {result.error}"))
             elif result.text.strip():
-                yield result.text
+                texts.append(result.text)
+    return texts, unread

@@ -11,13 +11,13 @@ import argparse
 import json
 from pathlib import Path
 
+import checks
 import figures
 import tables
 from runs import Runner
 from studies import STUDIES
 
 from layervote.modeling.errors import UsageError
-from layervote.training.data import load_labelled
 
 OWN_FLAGS = {
     "--train",
@@ -55,16 +55,13 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
     return args, training_flags
 
 
-def check_labels(subtask: str, train: str, test: str) -> None:
-    """Before hours of training, and not after."""
-    _, labels = load_labelled([train])
-    if (len(labels) > 2) != (subtask == "b"):
-        raise UsageError(f"--{subtask} is not for the labels of {train}: {', '.join(labels)}.")
-    load_labelled([test], labels)
-
-
 def main() -> None:
     args, training_flags = parse()
+    for subtask in "ab":
+        if files := getattr(args, subtask):
+            checks.check_comparison(subtask, files[0], files[1])
+    if args.c:
+        checks.check_folds(args.c, args.folds)
     for subtask, study in STUDIES.items():
         if not (data := getattr(args, subtask)):
             continue
@@ -73,7 +70,6 @@ def main() -> None:
         if subtask == "c":
             results = runner.cross_validate(study, data, args.folds, args.seeds)
         else:
-            check_labels(subtask, data[0], data[1])
             results = runner.compare(study, data, args.test_texts, args.seeds)
             figures.class_distribution(data[0], folder / "classes.png")
         (folder / "results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")

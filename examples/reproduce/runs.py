@@ -16,7 +16,6 @@ from layervote.training import evaluate
 from layervote.training.checkpoints import remove_checkpoints
 from layervote.training.columns import text_field
 from layervote.training.data import read_rows
-from layervote.training.labels import read_truth
 
 
 class Runner:
@@ -52,15 +51,6 @@ class Runner:
         """Each text is predicted once, by a model that saw nothing of its group."""
         rows = list(read_rows(data))
         groups = [text_field(row.fields, "group") for row in rows]
-        if not all(groups) or len(set(groups)) < folds:
-            raise UsageError(
-                f"Every row of {data} needs a `group`, and there must be {folds} or more. Texts "
-                "with the same human start share one, or a model is tested on what it has read."
-            )
-        if len({str(row.id) for row in rows}) < len(rows):
-            raise UsageError(f"The ids of {data} repeat.")
-        if read_truth(rows, data, None, "label")[1][0].boundary is None:
-            raise UsageError(f"The labels of {data} are not subtask C's word counts.")
         self._claim([data], folds=folds)
         results: Results = {variant.name: [] for variant in study}
         for seed in range(seeds):
