@@ -27,7 +27,8 @@ STUDIES = {
     "b": (
         Variant("stylometric", "stylometric", "test 75.35"),
         Variant("without features", "stylometric --no-use-features"),
-        Variant("fusion", FIRST_PAPER),
+        # Its paper has no recipe for this subtask. These rates were tried on held-out texts.
+        Variant("fusion", f"{FIRST_PAPER} --learning_rate 1e-4 --head-learning-rate 1e-3"),
         Variant("baseline", "baseline", "test 74.61"),
     ),
     "c": (Variant("fusion", "fusion", "test 21.54 (the baseline), 15.68 (the best)"),),
