@@ -1,5 +1,6 @@
 """The papers' four figures."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -53,8 +54,10 @@ def embedding_map(source: str, count: int, path: Path) -> None:
 
 def confusions(results: Results, path: Path) -> None:
     """For each model, the share of each author's texts that got each label, over all seeds."""
-    figure = Figure((9, 8), layout="constrained")
-    for axes, (name, seeds) in zip(figure.subplots(2, 2).flat, results.items(), strict=True):
+    rows = math.ceil(len(results) / 3)
+    figure = Figure((12, 4 * rows), layout="constrained")
+    for place, (name, seeds) in enumerate(results.items(), 1):
+        axes = figure.add_subplot(rows, 3, place)
         counts = np.sum([seed["confusion"] for seed in seeds], axis=0)
         shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
         ConfusionMatrixDisplay(shares, display_labels=list(seeds[0]["classes"])).plot(

@@ -30,6 +30,8 @@ STUDIES = {
         # Its paper has no recipe for this subtask. These rates were tried on held-out texts.
         Variant("fusion", f"{FIRST_PAPER} --learning_rate 1e-4 --head-learning-rate 1e-3"),
         Variant("baseline", "baseline", "test 74.61"),
+        # Tells what `fusion` owes to its design from what it owes to its learning rate.
+        Variant("baseline at 1e-4", "baseline --learning_rate 1e-4"),
     ),
     "c": (Variant("fusion", "fusion", "test 21.54 (the baseline), 15.68 (the best)"),),
 }
