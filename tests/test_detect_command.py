@@ -103,6 +103,24 @@ def test_semeval_has_a_row_for_every_row(detect):
     assert status == 1 and "Row 4" in messages
 
 
+@pytest.mark.parametrize(
+    ("rows", "inputs", "cause"),
+    [
+        ([{"id": 2, "text": HUMAN}, {"id": "2", "text": MACHINE}], [], "in the table"),
+        ([{"id": 0, "text": HUMAN}, [1], {"id": 2, "text": MACHINE}], [], "Row 2"),
+        ([{"id": 2, "text": HUMAN}], ["other.csv"], "in rows.jsonl and in other.csv"),
+    ],
+)
+@pytest.mark.parametrize("format", ["semeval", "semeval-c"])
+def test_semeval_never_gives_one_id_two_labels(detect, format, rows, inputs, cause):
+    write_rows(rows)
+    Path("other.csv").write_text(f"text\n{MACHINE}\n")
+    status, output, messages = detect("rows.jsonl", *inputs, "--format", format)
+    message = " ".join(messages.split())
+    assert status == 2 and "2 comes twice" in message and cause in message
+    assert output.count('"id": 2') <= 1
+
+
 def test_semeval_gives_an_attribution_labels_id():
     lines = Lines("semeval", ["human", "chatGPT", "cohere"])
     results = [Result(1, "", Detection(verdict, 0.5)) for verdict in ("cohere", "too_short")]

@@ -49,6 +49,23 @@ def start_reading(
     return chain([first], texts)
 
 
+def with_distinct_ids(texts: Iterator[Result]) -> Iterator[Result]:
+    """A prediction file names a text by its id alone, so a repeat would mislabel another text."""
+    origins: dict[str, str] = {}
+    for text in texts:
+        origin = text.source or "the table"
+        if text.error:
+            origin += f", in a row that cannot be read ({text.error})"
+        if (key := str(text.id)) in origins:
+            places = dict.fromkeys((origins[key], origin))
+            raise UsageError(
+                f"A SemEval file needs distinct ids, and {key} comes twice: in "
+                f"{' and in '.join(places)}. Mend the input, or use --format jsonl."
+            )
+        origins[key] = origin
+        yield text
+
+
 def read_passage(path: Path) -> str:
     file = File.at(path)
     with naming(path), reading(file):

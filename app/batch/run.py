@@ -49,6 +49,8 @@ class Batch:
         self.ignore = [checks.read_passage(path) for path in args.ignore]
         self.file = self._check_outputs()
         self.texts = checks.start_reading(self.position.files, args.inputs, args.text_column)
+        if self.format.startswith("semeval"):
+            self.texts = checks.with_distinct_ids(self.texts)
         self.verdicts: Counter[str] = Counter()
 
         if self.format == "semeval-c" and self.ignore:
