@@ -15,6 +15,8 @@ from layervote.modeling.adapters import apply_difference
 from layervote.modeling.errors import UsageError
 from layervote.training import LayerVoteTrainer, train, trainer
 from layervote.training.data import load_labelled
+from layervote.training.models import starting_model
+from layervote.training.planning import make_plan
 from layervote.training.recipes import DETECTOR
 from layervote.training.rounds import AverageRounds
 from layervote.training.run_folder import run_id
@@ -62,16 +64,31 @@ def test_the_layer_vectors_have_their_own_rate(backbone, data, tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("recipe", "options", "rate"),
+    [
+        ("fusion", {}, 0.1),
+        ("fusion", {"dropout": 0.0}, 0),
+        ("stylometric", {"dropout": 0.0}, 0),
+        ("baseline", {"dropout": 0.3}, 0.3),
+        ("detector", {}, 0),
+    ],
+)
+def test_dropout_is_set_throughout_the_model(backbone, recipe, options, rate):
+    plan = make_plan(recipe, {"backbone": backbone} | options)
+    model, _ = starting_model(plan, ["human", "machine"], on_cpu=True)
+    assert {part.p for part in model.modules() if isinstance(part, torch.nn.Dropout)} == {rate}
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
 def test_ranks_accumulation_and_one_process_give_the_same_update(backbone, tmp_path):
     start = tmp_path / "start"
-    no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
-    tiny.random_model(backbone, **no_dropout)[0].save_pretrained(start)
+    tiny.random_model(backbone)[0].save_pretrained(start)
     rows = [tiny.labelled_rows(16, words=5 + 3 * i)[i] for i in range(16)]
     data = tiny.write_jsonl(tmp_path / "uneven.jsonl", rows)
     # Plain SGD without clipping, since Adam and clipping both hide a gradient's scale.
     flags = f"fusion --train {data} --dev {data} --backbone {start} --max_steps 1 --optim sgd"
-    flags += " --max_grad_norm 0 --learning_rate 0.1 --use_cpu true --bf16 false"
+    flags += " --max_grad_norm 0 --learning_rate 0.1 --dropout 0 --use_cpu true --bf16 false"
 
     def call(name, batch):
         return f"{flags} --output {tmp_path / name} --per_device_train_batch_size {batch}".split()
@@ -207,6 +224,7 @@ def test_bad_data_is_refused_before_the_model_loads(tmp_path, change, message):
         ("fusion", {"use_features": False}, "for stylometric only"),
         ("baseline", {"token_labelling": False}, "for fusion and detector only"),
         ("fusion", {"window_size": 2}, "must be 3 or more"),
+        ("fusion", {"dropout": 1.0}, "from 0 to under 1"),
         ("baseline", {"layers": 99}, "cannot be cut to 99"),
         ("baseline", {"dev": "spans.jsonl"}, "which baseline cannot find"),
     ],

@@ -20,6 +20,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "train_tokens": {"type": int, "help": "tokens of a text to train on"},
     "window_size": {"type": int, "help": "tokens that the model reads at once in prediction"},
     "head_learning_rate": {"type": float, "help": "the rate of the layer vectors"},
+    "dropout": {"type": float, "help": "in place of the backbone's own rate"},
     "lora_rank": {"type": int, "help": "train an adapter of this rank (0: the whole encoder)"},
     "max_dev_texts": {"type": int, "help": "evaluate on a sample of at most this many"},
     "freeze_word_embeddings": {"action": BooleanOptionalAction, "help": "faster on a CPU"},

@@ -25,13 +25,15 @@ from layervote.training.recipes import BASELINE, DETECTOR, STYLOMETRIC, Recipe
 def starting_model(recipe: Recipe, labels: Sequence[str], on_cpu: bool) -> tuple[Any, Any]:
     """The model, with what is not to be trained frozen, and its tokenizer."""
     backbone, revision = _locate(recipe.backbone)
-    names = {
+    settings: dict[str, Any] = {
         "id2label": dict(enumerate(labels)),
         "label2id": {name: index for index, name in enumerate(labels)},
     }
+    if recipe.dropout is not None:
+        settings["hidden_dropout_prob"] = settings["attention_probs_dropout_prob"] = recipe.dropout
     build = _stock_classifier if recipe.name == BASELINE.name else _windowed_model
     try:
-        model, tokenizer = build(recipe, backbone, revision, names)
+        model, tokenizer = build(recipe, backbone, revision, settings)
     except OSError as error:
         raise UsageError(f"The backbone {recipe.backbone} cannot be opened: {error}") from error
     if on_cpu:
@@ -55,7 +57,7 @@ def _locate(backbone: str) -> tuple[str | Path, str | None]:
 
 
 def _windowed_model(
-    recipe: Recipe, backbone: str | Path, revision: str | None, names: dict[str, Any]
+    recipe: Recipe, backbone: str | Path, revision: str | None, settings: dict[str, Any]
 ) -> tuple[Any, Any]:
     own: dict[str, Any] = {
         "layer_fusion": recipe.layer_fusion,
@@ -65,8 +67,6 @@ def _windowed_model(
         own = {"model_class": RobertaForStylometricClassification}
         own["use_features"] = recipe.use_features
     elif recipe.name == DETECTOR.name:
-        # The detector sees no crop twice, so dropout would only cost time.
-        own |= {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
         own["fold_disguises"] = True
     return from_backbone(
         backbone,
@@ -74,15 +74,15 @@ def _windowed_model(
         layers=recipe.layers,
         window_size=recipe.window_size,
         read_whole_text=recipe.read_whole_text,
-        **names,
+        **settings,
         **own,
     )
 
 
 def _stock_classifier(
-    recipe: Recipe, backbone: str | Path, revision: str | None, names: dict[str, Any]
+    recipe: Recipe, backbone: str | Path, revision: str | None, settings: dict[str, Any]
 ) -> tuple[Any, Any]:
-    config = AutoConfig.from_pretrained(backbone, revision=revision, **names)
+    config = AutoConfig.from_pretrained(backbone, revision=revision, **settings)
     config.num_hidden_layers = kept_layers(backbone, config.num_hidden_layers, recipe.layers)
     model = AutoModelForSequenceClassification.from_pretrained(
         backbone, config=config, revision=revision, dtype=torch.float32

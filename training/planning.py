@@ -68,6 +68,8 @@ def check_call(plan: Recipe, output: Path, overwrite: bool, calibration: str | P
     for name, least in LEAST.items():
         if (value := getattr(plan, name)) is not None and value < least:
             raise UsageError(f"--{name.replace('_', '-')} must be {least} or more, not {value}.")
+    if plan.dropout is not None and not 0 <= plan.dropout < 1:
+        raise UsageError(f"--dropout must be from 0 to under 1, not {plan.dropout}.")
     if calibration and plan.name != DETECTOR.name:
         raise UsageError("--calibration is for the detector recipe. Use `layervote calibrate`.")
     if plan.arguments.get("push_to_hub"):

@@ -17,6 +17,7 @@ class Recipe:
     train_tokens: int = 128
     window_size: int = 512
     head_learning_rate: float | None = None
+    dropout: float | None = None
     lora_rank: int = 0
     freeze_word_embeddings: bool = False
     layer_fusion: bool = True
@@ -78,6 +79,7 @@ DETECTOR = Recipe(
     layers=10,
     window_size=192,
     head_learning_rate=5e-4,
+    dropout=0.0,  # It sees no crop twice, so dropout would only cost time.
     lora_rank=32,
     max_dev_texts=300,
     arguments={

@@ -148,6 +148,7 @@ def _facts(
         "languages": [lang for lang, _ in Counter(data["lang"][:]).most_common() if lang],
         "settings": {
             "train_tokens": ", then ".join(map(str, dict.fromkeys(lengths))),
+            "dropout": plan.dropout,
             "lora_rank": plan.lora_rank,
             "freeze_word_embeddings": plan.freeze_word_embeddings,
         },
