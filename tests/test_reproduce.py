@@ -60,7 +60,7 @@ def test_the_second_papers_comparison(reproduce, tmp_path):
     data = tiny.write_jsonl(tmp_path / "b.jsonl", rows)
     folder = reproduce("b", data, data, "--test-texts", 20)
     results = json.loads((folder / "results.json").read_text())
-    assert [sum(map(sum, seeds[0]["confusion"])) for seeds in results.values()] == [20] * 5
+    assert [sum(map(sum, seeds[0]["confusion"])) for seeds in results.values()] == [20] * 6
     assert (folder / "confusion.png").exists()
 
 

@@ -17,6 +17,9 @@ class Variant:
 
 
 FIRST_PAPER = "fusion --no-read-whole-text"
+# The first paper has no recipe for subtask B. These settings were chosen on held-out texts.
+RATES = "--learning_rate 1e-4 --head-learning-rate 1e-3"
+TUNING = "--dropout 0 --warmup_steps 0.06"
 STUDIES = {
     "a": (
         Variant("fusion", FIRST_PAPER, "dev 87.6 (base 87.3); test 95.8"),
@@ -27,11 +30,11 @@ STUDIES = {
     "b": (
         Variant("stylometric", "stylometric", "test 75.35"),
         Variant("without features", "stylometric --no-use-features"),
-        # Its paper has no recipe for this subtask. These rates were tried on held-out texts.
-        Variant("fusion", f"{FIRST_PAPER} --learning_rate 1e-4 --head-learning-rate 1e-3"),
+        Variant("fusion", f"{FIRST_PAPER} {RATES}"),
         Variant("baseline", "baseline", "test 74.61"),
-        # Tells what `fusion` owes to its design from what it owes to its learning rate.
-        Variant("baseline at 1e-4", "baseline --learning_rate 1e-4"),
+        Variant("tuned fusion", f"fusion {RATES} {TUNING}"),
+        # Tells what `fusion` owes to its design from what it owes to its settings.
+        Variant("tuned baseline", f"baseline {RATES} {TUNING}"),
     ),
     "c": (Variant("fusion", "fusion", "test 21.54 (the baseline), 15.68 (the best)"),),
 }
